@@ -1,0 +1,67 @@
+"""The command line's root: global options, the list of commands, and exit statuses."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facedesk.cli import attendance, care, faces, lab, models, people
+from facedesk.cli.console import AsJson, Invocation, Screen, invocation, tell
+from facedesk.core.errors import UserError
+from facedesk.core.folders import Folders
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (faces, people, attendance, models, lab, care):
+    app.add_typer(module.commands)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    data: Annotated[
+        Path | None, typer.Option(envvar="FACEDESK_DATA", help="The site's data folder.")
+    ] = None,
+    models: Annotated[
+        Path | None, typer.Option(envvar="FACEDESK_MODELS", help="The folder of models.")
+    ] = None,
+    camera: Annotated[
+        str | None,
+        typer.Option(help="A camera's name, a video file, a stream URL or a folder of frames."),
+    ] = None,
+    kiosk: Annotated[bool, typer.Option("--kiosk", help="Open full screen, locked.")] = False,
+    as_json: AsJson = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Offline face check-in for a front desk. With no command, open the window."""
+    options = invocation(context)
+    options.folders, options.as_json = Folders.choose(data, models), as_json
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("facedesk"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        raise typer.Exit(options.screen.open_window(options.folders, camera, kiosk))
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    screenshot: Annotated[Path | None, typer.Option(help="Save a picture of the window.")] = None,
+) -> None:
+    """Tell the whole story on sample faces, in a throw-away folder."""
+    options = invocation(context)
+    raise typer.Exit(options.screen.play_demo(options.folders.models, screenshot))
+
+
+def run(arguments: Sequence[str], screen: Screen) -> int:
+    """Return 0 when done, 1 for no match or refused inputs, and 2 if the command could not run."""
+    try:
+        app(list(arguments), prog_name="facedesk", obj=Invocation(screen, Folders.choose()))
+    except SystemExit as end:
+        return int(end.code or 0)
+    except (UserError, OSError) as error:
+        tell(f"facedesk: {error}")
+        return 2
+    return 0

@@ -1,0 +1,76 @@
+"""What every command shares: its folders, its output and its progress bar."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Protocol
+
+import typer
+
+from facedesk.core.folders import Folders
+from facedesk.core.progress import Progress, unwatched
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+class Screen(Protocol):
+    """The few things that need Qt. The entry point supplies them."""
+
+    def open_window(self, folders: Folders, camera: str | None, kiosk: bool) -> int: ...
+
+    def play_demo(self, models: Path, screenshot: Path | None) -> int: ...
+
+    def write_pdf(self, html: str, path: Path) -> None: ...
+
+
+@dataclass(slots=True)
+class Invocation:
+    """The options given before the command."""
+
+    screen: Screen
+    folders: Folders
+    as_json: bool = False
+
+
+def invocation(context: typer.Context) -> Invocation:
+    found: Invocation = context.obj
+    return found
+
+
+def emit(context: typer.Context, as_json: bool, record: Mapping[str, object], text: str) -> None:
+    """Print one result at once. `--json` counts before the command as well as after it."""
+    wanted = as_json or invocation(context).as_json
+    print(json.dumps(record) if wanted else _printable(text), flush=True)
+
+
+def tell(message: str) -> None:
+    """Print a notice or an error, apart from the results."""
+    print(_printable(message), file=sys.stderr, flush=True)
+
+
+def _printable(text: str) -> str:
+    # A name or a file name must not be able to steer the terminal.
+    return "".join("\ufffd" if _is_control(letter) else letter for letter in text)
+
+
+def _is_control(letter: str) -> bool:
+    return letter not in "\n\t" and (letter < " " or "\x7f" <= letter <= "\x9f")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Yield a progress that draws on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    from rich import console, progress
+
+    stderr = console.Console(stderr=True)
+    with progress.Progress(
+        console=stderr, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,36 @@
+"""The entry point: opens the window, or hands over to the command line."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from facedesk.cli.app import run
+from facedesk.core.folders import Folders
+
+
+class QtScreen:
+    """What the command line needs of Qt, which is imported only when it is asked for."""
+
+    def open_window(self, folders: Folders, camera: str | None, kiosk: bool) -> int:
+        from facedesk.gui.app import open_window
+
+        return open_window(folders, camera, kiosk)
+
+    def play_demo(self, models: Path, screenshot: Path | None) -> int:
+        from facedesk.gui.demo import play_demo
+
+        return play_demo(models, screenshot)
+
+    def write_pdf(self, html: str, path: Path) -> None:
+        from facedesk.gui.pdf import write_pdf
+
+        write_pdf(html, path)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run FaceDesk and return its exit status."""
+    return run(sys.argv[1:] if arguments is None else arguments, QtScreen())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,62 @@
+"""Fixtures for every test. No test touches the user's own folders or keyring."""
+
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from facedesk.core.folders import Folders
+from facedesk.main import main
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    for name in ("FACEDESK_DATA", "FACEDESK_MODELS", "FACEDESK_PASSPHRASE"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+@pytest.fixture(scope="session")
+def built_in_models(pytestconfig):
+    """A models folder with nothing added. Its conversions are kept between runs."""
+    return pytestconfig.cache.mkdir("built-in-models")
+
+
+@pytest.fixture
+def folders(tmp_path, built_in_models):
+    return Folders(tmp_path / "data", built_in_models)
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def facedesk(folders, capsys):
+    """Run a command through the real entry point, on this test's folders."""
+
+    def run(*arguments):
+        status = main(
+            ["--data", str(folders.data), "--models", str(folders.models), *map(str, arguments)]
+        )
+        return Result(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,136 @@
+"""Dialogs: a message, a question, a form, and choosing files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from facedesk.core.errors import UserError
+from facedesk.gui.theme import Tone
+from facedesk.gui.widgets.buttons import Button, Kind
+from facedesk.gui.widgets.cards import TONE_ICONS, Banner
+from facedesk.gui.widgets.icons import Glyph
+from facedesk.gui.widgets.layout import STRETCH, Part, column, row
+from facedesk.gui.widgets.text import Label
+
+
+class Dialog(QDialog):
+    """A title, a column called `body`, and buttons. Add the buttons from left to right."""
+
+    def __init__(
+        self,
+        parent: QWidget | None,
+        title: str,
+        *parts: Part,
+        text: str = "",
+        tone: Tone | None = None,
+        width: int = 480,
+    ) -> None:
+        super().__init__(parent.window() if parent else None)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(width)
+        self.problem = Banner()
+        self.body = column(*([Label(text, wrap=True)] if text else []), *parts)
+        self._buttons = row(STRETCH)
+        glyph = [Glyph(TONE_ICONS[tone], tone, 40, disc=True)] if tone else []
+        heading = row(*glyph, (Label(title, "heading", wrap=True), 1), gap=12)
+        self.setLayout(
+            column(heading, (self.body, 1), self.problem, 4, self._buttons, gap=14, margin=24)
+        )
+
+    def add_cancel(self, text: str = "") -> Button:
+        button = Button(text or QCoreApplication.translate("Dialog", "Cancel"), self.reject)
+        self._buttons.addWidget(button)
+        return button
+
+    def add_action(
+        self, text: str, act: Callable[[], object] | None = None, kind: Kind = "primary"
+    ) -> Button:
+        """Add a button that calls `act` and accepts. A `UserError` is shown and keeps it open."""
+
+        def attempt() -> None:
+            try:
+                if act:
+                    act()
+            except (UserError, OSError) as error:
+                self.problem.say(str(error), "bad")
+            else:
+                self.accept()
+
+        button = Button(text, attempt, kind=kind)
+        self._buttons.addWidget(button)
+        button.setDefault(kind == "primary")
+        return button
+
+    def ask(self) -> bool:
+        """Wait for the answer. The dialog's fields can be read until the event loop next runs."""
+        self.resize(self.sizeHint().expandedTo(self.minimumSize()))
+        try:
+            return self.exec() == QDialog.DialogCode.Accepted
+        finally:
+            self.deleteLater()
+
+
+def tell(parent: QWidget | None, title: str, text: str = "", tone: Tone = "accent") -> None:
+    message = Label(text, wrap=True)
+    message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    dialog = Dialog(parent, title, message, tone=tone)
+    dialog.add_action(QCoreApplication.translate("Dialog", "OK"))
+    dialog.ask()
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    """Show a user's error as it is, and a bug as a bug."""
+    if isinstance(error, UserError | OSError):
+        tell(parent, QCoreApplication.translate("Dialog", "That did not work"), str(error), "warn")
+    else:
+        title = QCoreApplication.translate("Dialog", "Something went wrong")
+        text = QCoreApplication.translate(
+            "Dialog", "This is a fault in FaceDesk ({}). The details are in its log."
+        )
+        tell(parent, title, text.format(type(error).__name__), "bad")
+
+
+def confirm(
+    parent: QWidget | None, title: str, text: str, action: str, *, danger: bool = False
+) -> bool:
+    """Ask before doing `action`. Enter never confirms a dangerous one."""
+    dialog = Dialog(parent, title, text=text, tone="bad" if danger else "accent")
+    dialog.add_cancel()
+    dialog.add_action(action, kind="danger" if danger else "primary")
+    return dialog.ask()
+
+
+def choose_files(parent: QWidget | None, title: str, kinds: str = "") -> list[Path]:
+    """`kinds` is a filter such as "Spreadsheets (*.csv *.xlsx)"."""
+    return _choose(QFileDialog(parent, title, "", kinds), QFileDialog.FileMode.ExistingFiles)
+
+
+def choose_file(parent: QWidget | None, title: str, kinds: str = "") -> Path | None:
+    chosen = _choose(QFileDialog(parent, title, "", kinds), QFileDialog.FileMode.ExistingFile)
+    return chosen[0] if chosen else None
+
+
+def choose_folder(parent: QWidget | None, title: str) -> Path | None:
+    chosen = _choose(QFileDialog(parent, title), QFileDialog.FileMode.Directory)
+    return chosen[0] if chosen else None
+
+
+def choose_destination(
+    parent: QWidget | None, title: str, name: str, kinds: str = ""
+) -> Path | None:
+    """Ask where to save a file, suggesting `name`."""
+    dialog = QFileDialog(parent, title, "", kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    chosen = _choose(dialog, QFileDialog.FileMode.AnyFile)
+    return chosen[0] if chosen else None
+
+
+def _choose(dialog: QFileDialog, mode: QFileDialog.FileMode) -> list[Path]:
+    dialog.setFileMode(mode)
+    chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    return chosen

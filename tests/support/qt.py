@@ -1,0 +1,120 @@
+"""Using the window as a person would: by what is written on it."""
+
+import os
+from collections import deque
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QTableView,
+)
+
+from facedesk.gui.jobs import ProgressDialog
+
+
+def visible(root, kind):
+    return [child for child in root.findChildren(kind) if child.isVisibleTo(root)]
+
+
+def button(root, text):
+    buttons = visible(root, QAbstractButton)
+    found = [b for b in buttons if text in (b.text().replace("&&", "&"), b.accessibleName())]
+    assert found, f"no button {text!r} among {[b.text() for b in buttons]}"
+    return found[0]
+
+
+def click(root, text):
+    found = button(root, text)
+    assert found.isEnabled(), f"{text!r} is disabled"
+    found.click()
+
+
+def fill(root, name, text):
+    """Type into the field with this caption or placeholder."""
+    fields = visible(root, QLineEdit)
+    found = [f for f in fields if name in (f.accessibleName(), f.placeholderText())]
+    assert found, f"no field {name!r} among {[f.accessibleName() for f in fields]}"
+    found[0].clear()
+    found[0].insert(text)
+
+
+def cells(table):
+    model = table.model()
+    columns = range(model.columnCount())
+    return [[model.index(r, c).data() for c in columns] for r in range(model.rowCount())]
+
+
+def words(root):
+    """Everything that can be read in the labels and tables of a widget."""
+    labels = [label.text() for label in visible(root, QLabel)]
+    rows = [" ".join(map(str, row)) for table in visible(root, QTableView) for row in cells(table)]
+    return "\n".join(filter(None, labels + rows))
+
+
+@contextmanager
+def answering(*answers):
+    """Answer the dialogs that open within the block, in order; yield what each of them said.
+
+    An answer is the text of a button, a `Path` for a file dialog, or a function of the dialog.
+    """
+    waiting, said, faults, answered = deque(answers), [], [], []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or isinstance(dialog, ProgressDialog):
+            return
+        if any(dialog is earlier for earlier in answered):
+            return
+        answered.append(dialog)
+        said.append(words(dialog))
+        # A timer does not fire again while its slot waits on a dialog that the answer opened.
+        QTimer.singleShot(0, dialog, lambda: reply(dialog))
+
+    def reply(dialog):
+        try:
+            assert waiting, f"unexpected dialog: {words(dialog)}"
+            _give(waiting.popleft(), dialog)
+        except Exception as fault:
+            faults.append(fault)
+            QDialog.reject(dialog)
+
+    timer = QTimer(interval=5)
+    timer.timeout.connect(answer)
+    timer.start()
+    try:
+        yield said
+    finally:
+        timer.stop()
+    if faults:
+        raise faults[0]
+    assert not waiting, f"no dialog came for {list(waiting)}"
+
+
+def _give(answer, dialog):
+    if isinstance(answer, Path):
+        assert isinstance(dialog, QFileDialog), words(dialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(os.fspath(answer))
+        dialog.accept()
+    elif isinstance(answer, str):
+        click(dialog, answer)
+    else:
+        answer(dialog)
+
+
+def press_keys(widget, text):
+    """Type on the keyboard, ending with Enter, as a badge reader does."""
+    QTest.keyClicks(widget, text)
+    QTest.keyClick(widget, Qt.Key.Key_Return)
+
+
+def delete_pending():
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

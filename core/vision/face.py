@@ -1,5 +1,6 @@
 """Pictures, and where the faces in them are."""
 
+import math
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -30,8 +31,20 @@ class Box:
         return self.bottom - self.top
 
     @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def squared(self, times: float = 1) -> "Box":
+        """Return the square about the same centre whose side is `times` the longer side."""
+        x, y = self.centre
+        return Box(x, y, x, y).grown(times * max(self.width, self.height) / 2)
 
     def contains(self, point: tuple[float, float]) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
@@ -44,7 +57,7 @@ class Box:
     def overlap(self, other: "Box") -> float:
         """Return the intersection over the union, from 0 to 1."""
         shared = self.shared_area(other)
-        return shared / (self.width * self.height + other.width * other.height - shared)
+        return shared / (self.area + other.area - shared)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,3 +67,9 @@ class Face:
     box: Box
     landmarks: Floats
     confidence: float
+
+    @property
+    def roll(self) -> float:
+        """How far the head leans, in radians, by the lines of the eyes and of the mouth."""
+        across = self.landmarks[1] - self.landmarks[0] + self.landmarks[4] - self.landmarks[3]
+        return math.atan2(across[1], across[0])

@@ -1,0 +1,67 @@
+"""Every network as a torch module that takes a batch of pictures just as OpenCV holds them."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from io import BytesIO
+
+import torch
+from torch import Tensor, nn
+
+from facedesk.core.errors import UserError
+from facedesk.core.networks.catalogue import find_network
+from facedesk.core.networks.minifasnet import State, minifasnet
+from facedesk.core.networks.resnet29 import ResNet29
+
+
+class FromPixels(nn.Module):
+    """Feeds `body` from N x height x width x 3 BGR bytes. `side` is the size it was trained on."""
+
+    mean: Tensor
+
+    def __init__(
+        self,
+        body: nn.Module,
+        side: int,
+        mean: Sequence[float] = (127.5, 127.5, 127.5),
+        spread: float = 128,
+        wants_rgb: bool = True,
+    ) -> None:
+        super().__init__()
+        self.body, self.side, self.spread = body, side, spread
+        self.register_buffer("mean", torch.tensor(mean).view(1, 3, 1, 1))
+        if wants_rgb:
+            # Swapping the first layer's channels once is cheaper than swapping every picture's.
+            first = next(layer for layer in body.modules() if isinstance(layer, nn.Conv2d))
+            first.weight = nn.Parameter(first.weight.detach().flip(1))
+            self.mean = self.mean.flip(1)
+
+    def forward(self, pixels: Tensor) -> Tensor | tuple[Tensor, ...]:
+        inputs = (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.spread
+        outputs: Tensor | tuple[Tensor, ...] = self.body(inputs)
+        return outputs
+
+
+def build(network: str, weights: bytes) -> FromPixels:
+    """Return a network of the catalogue, ready to run, from the bytes of its weights file."""
+    model, file = find_network(network)
+    if network == "resnet29":
+        return FromPixels(ResNet29(weights), 150, (122.782, 117.001, 104.298), 256).eval()
+    # Unpickling can run code, so only the makers' own bytes get the loader that old files need.
+    trusted = sha256(weights).hexdigest() == file.sha256
+    try:
+        state = torch.load(BytesIO(weights), map_location="cpu", weights_only=not trusted)
+        return _from_state(network, state).eval()
+    except Exception as error:
+        raise UserError(f"That file does not hold the weights of {model.name}.") from error
+
+
+def _from_state(network: str, state: State) -> FromPixels:
+    if network.startswith("minifasnet"):
+        return FromPixels(minifasnet(state), 80, (0.0, 0.0, 0.0), 1, wants_rgb=False)
+    from facenet_pytorch import InceptionResnetV1, ONet, PNet, RNet
+
+    stages = {"pnet": (PNet, 12), "rnet": (RNet, 24), "onet": (ONet, 48)}
+    architecture, side = stages.get(network, (InceptionResnetV1, 160))
+    body = architecture(pretrained=None)
+    body.load_state_dict({k: value for k, value in state.items() if not k.startswith("logits.")})
+    return FromPixels(body, side)

@@ -107,9 +107,10 @@ def camera_label(source: str) -> str:
     scheme, is_address, rest = source.partition("://")
     if not is_address:
         return re.sub(r"^[^/\\]{2,}:.*@", "", source)
-    # Cameras take passwords before the host, in the path and in the query.
-    host = re.split(r"[/?#;&]", re.sub(r"^[^/?]*(:.*)?@", "", rest))[0]
-    return f"{scheme}://{host}"
+    # Cameras take passwords before the host, in the path and in the query. An @ after the host
+    # leaves it unclear which part is which.
+    parts = re.fullmatch(r"(?:[^/?#]*@)?((?:[\w.-]+|\[[\w:]+\])(?::\d+)?)(?:[/?#][^@]*)?", rest)
+    return f"{scheme}://{parts[1] if parts else '…'}"
 
 
 def is_stream(source: str) -> bool:

@@ -1,0 +1,91 @@
+"""The site's own backups: verified copies of the database, kept beside it and rotated."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Final, Literal, TypeAlias
+
+from facedesk.core.errors import UserError
+from facedesk.core.files import whole_file
+from facedesk.core.progress import Progress, unwatched
+from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
+from facedesk.core.store.failures import explained
+
+Kind: TypeAlias = Literal["daily", "manual", "before-upgrade", "before-restore"]
+
+_NAME: Final = re.compile(r"(\d+)-([a-z-]+)-(\d{8}T\d{6}Z)\.db")
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    """Backups are ordered by number, because the clock may have been wrong."""
+
+    number: int
+    kind: str
+    time: datetime
+    path: Path
+    size: int
+
+
+def backup_folder(data_folder: Path) -> Path:
+    return data_folder / "backups"
+
+
+def list_backups(data_folder: Path) -> list[Backup]:
+    """Return the site's backups, newest first."""
+    found = []
+    for path in backup_folder(data_folder).glob("*.db"):
+        if name := _NAME.fullmatch(path.name):
+            with suppress(FileNotFoundError):
+                time = datetime.fromisoformat(name[3])
+                found.append(Backup(int(name[1]), name[2], time, path, path.stat().st_size))
+    return sorted(found, key=lambda backup: backup.number, reverse=True)
+
+
+def make_backup(
+    data_folder: Path,
+    kind: Kind,
+    now: datetime | None = None,
+    keep: int = 3,
+    progress: Progress = unwatched,
+) -> Backup:
+    """Copy what is committed and verify it; only then drop all but `keep` backups of its kind."""
+    folder = backup_folder(data_folder)
+    with files_lock(data_folder):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        earlier = list_backups(data_folder)
+        number = earlier[0].number + 1 if earlier else 1
+        time = (now or datetime.now(UTC)).astimezone(UTC)
+        with whole_file(folder / f"{number:05}-{kind}-{time:%Y%m%dT%H%M%SZ}.db") as draft:
+            copy_database(data_folder / DATABASE_NAME, draft, progress)
+        for backup in [backup for backup in earlier if backup.kind == kind][keep - 1 :]:
+            backup.path.unlink()
+        return list_backups(data_folder)[0]
+
+
+def copy_database(source: Path, target: Path, progress: Progress = unwatched) -> None:
+    """Fill the empty file `target` with one moment of `source`, and check every page of it."""
+    with Store(source) as original, Store(target) as copy:
+        # Outside a read transaction, each punch at the desk would start the copy again.
+        with explained(source), original.db.atomic():
+            original.value("SELECT count(*) FROM sqlite_master")
+            original.db.conn.backup(
+                copy.db.conn,
+                pages=4096,
+                progress=lambda _, left, total: progress(total - left, total),
+            )
+        copy.db.disable_wal()
+        try:
+            copy.check()
+        except UserError:
+            original.check()
+            raise
+
+
+def remove_drafts(data_folder: Path) -> None:
+    """Delete what a killed backup or restore left behind. Call it while holding `files_lock`."""
+    for draft in backup_folder(data_folder).glob(".*"):
+        if draft.is_file():
+            draft.unlink()

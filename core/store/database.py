@@ -1,0 +1,165 @@
+"""A site's database: opening it, and changing it in transactions."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Final, Literal, Self, TypeAlias
+
+from sqlite_utils.db import Database, NoTable, Table
+
+from facedesk.core.store.failures import DatabaseDamaged, StorageError, explained
+
+DATABASE_NAME: Final = "facedesk.db"
+APPLICATION_ID: Final = int.from_bytes(b"FDsk")
+BUSY_SECONDS: Final = 60
+
+Topic: TypeAlias = Literal["people", "faces", "settings", "punches"]
+
+
+class _Database(Database):
+    def table(self, table_name: str, **kwargs: Any) -> Table:
+        # Left alone, sqlite-utils answers a mistyped name by making a new table.
+        if table_name not in self.table_names():
+            raise NoTable(table_name)
+        return super().table(table_name, **kwargs)
+
+
+class Store:
+    """One connection to a database file, for one thread. Use `open_store` for a site."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.folder = path.parent
+        self.keys: dict[str, bytes] = {}
+        self._after_commit: list[Callable[[Store], object]] = []
+        with explained(path), ExitStack() as on_failure:
+            connection = sqlite3.connect(
+                f"{path.absolute().as_uri()}?mode=rw", BUSY_SECONDS, isolation_level=None, uri=True
+            )
+            on_failure.callback(connection.close)
+            self.db: Database = _Database(connection, execute_plugins=False, strict=True)
+            for pragma in (
+                "synchronous=FULL",
+                "fullfsync=ON",
+                "secure_delete=ON",
+                "foreign_keys=ON",
+            ):
+                self.db.execute(f"PRAGMA {pragma}")
+            on_failure.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            with explained(self.path):
+                raise error
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit the block to disk, or undo all of it. An inner block waits for the outer."""
+        outermost, waiting = not self.db.conn.in_transaction, len(self._after_commit)
+        try:
+            with explained(self.path), self._immediate() if outermost else self.db.atomic():
+                yield
+        except BaseException:
+            del self._after_commit[waiting:]
+            raise
+        while outermost and self._after_commit:
+            self._after_commit.pop(0)(self)
+
+    @contextmanager
+    def _immediate(self) -> Iterator[None]:
+        # A deferred transaction that reads and then writes fails as "locked" without waiting.
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.db.execute("COMMIT")
+        finally:
+            self.db.rollback()
+
+    def after_commit(self, action: Callable[["Store"], object]) -> None:
+        """Run `action` once when the open transaction commits, and never if it is undone."""
+        if action not in self._after_commit:
+            self._after_commit.append(action)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """Return the first column of a query's first row, or None."""
+        with explained(self.path):
+            rows = self.db.execute(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def revision(self, topic: Topic) -> int:
+        """Return a number that moves whenever any connection or process changes `topic`."""
+        return int(self.value("SELECT number FROM revisions WHERE topic = ?", topic))
+
+    def fact(self, name: str) -> str:
+        """Return one of the facts that FaceDesk keeps about the site, or "" if it is not set."""
+        return self.value("SELECT value FROM site WHERE name = ?", name) or ""
+
+    def set_fact(self, name: str, value: str) -> None:
+        with self.transaction():
+            self.db.execute(
+                "INSERT INTO site VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+                (name, value),
+            )
+
+    @property
+    def desk_id(self) -> str:
+        return self.fact("desk")
+
+    @property
+    def format(self) -> int:
+        """The number of migrations that this file has had."""
+        return int(self.value("PRAGMA user_version"))
+
+    def check(self) -> None:
+        """Read the whole file, and raise `DatabaseDamaged` unless it is sound."""
+        verdict = self.value("PRAGMA integrity_check(1)")
+        if verdict != "ok":
+            raise DatabaseDamaged(self.path, "it fails its integrity check")
+
+
+def open_store(folder: Path) -> Store:
+    """Open the site in `folder`, making or upgrading it if need be.
+
+    A damaged database, or one from a newer FaceDesk, is refused and left as it is.
+    """
+    # Imported here because the schema's modules themselves build on `Store`.
+    from facedesk.core.store import migrations
+
+    path = folder / DATABASE_NAME
+    try:
+        if not path.exists():
+            migrations.create_site(folder)
+        with ExitStack() as on_failure:
+            store = on_failure.enter_context(Store(path))
+            migrations.upgrade_site(store)
+            on_failure.pop_all()
+    except OSError as error:
+        raise StorageError(f"The data folder {folder} cannot be used: {error.strerror}.") from error
+    return store
+
+
+def files_lock(folder: Path) -> AbstractContextManager[object]:
+    """Return the lock that lets one thread or process at a time make, clean or restore copies.
+
+    Take it before a transaction, never inside one. It may be taken again by its holder.
+    """
+    from filelock import FileLock
+
+    return FileLock(folder.resolve() / "files.lock", is_singleton=True)
+
+
+def stamp(time: datetime | None = None) -> str:
+    """Return a time, or the present, as it is stored: ISO 8601 in UTC, to the second."""
+    return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds")

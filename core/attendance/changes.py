@@ -1,0 +1,51 @@
+"""What an import does with each row of a file."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Final
+
+from facedesk.core.attendance.tables import Row
+from facedesk.core.attendance.values import LONGEST_ID, Person, Punch, check_text
+from facedesk.core.errors import UserError
+
+ID_SPELLINGS: Final = (
+    "id, employee id, staff id, person id, member id, user id, emp id, employee number, "
+    "employee no, staff number, staff no, member number, member no, emp no, personnel number, "
+    "personnel no, payroll number, payroll no, payroll id, employee code, emp code, id number, "
+    "id no, worker id, badge id, badge number, badge no"
+)
+
+
+class Outcome(StrEnum):
+    REFUSED = "refused"
+    UPDATED = "updated"
+    ADDED = "added"
+    REPEATED = "repeated"
+    UNCHANGED = "unchanged"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """The report on one row. `value` is what to save, if anything, in place of `replaces`."""
+
+    row: int
+    person_id: str
+    outcome: Outcome
+    detail: str
+    value: Person | Punch | None = None
+    replaces: Punch | None = None
+
+
+def id_in(row: Row) -> str:
+    """Return a row's ID, or raise `UserError` if the row cannot be trusted."""
+    if row.spills:
+        raise UserError("The row has more cells than there are headings. Is a comma unquoted?")
+    person_id = check_text(row.cells["id"], "ID", LONGEST_ID)
+    if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", person_id):
+        raise UserError("A spreadsheet has rounded this ID. Format the column as text.")
+    return person_id
+
+
+def refusal(row: Row, error: UserError) -> Change:
+    return Change(row.number, row.cells["id"][:LONGEST_ID], Outcome.REFUSED, str(error))

@@ -1,0 +1,123 @@
+"""The timesheet and the roll call, as HTML for paper."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from html import escape
+from typing import Final
+
+from facedesk.core.attendance.formats import FLAG_WORDS
+from facedesk.core.attendance.shifts import Flag
+from facedesk.core.attendance.timesheet import Line, Timesheet, decimal_hours, hours_and_minutes
+from facedesk.core.attendance.values import Visitor
+
+_STYLE: Final = """
+h1 { font-size: 20pt; margin: 0 }
+h2 { font-size: 12pt; margin: 16px 0 4px 0 }
+p { color: #5a6479; margin: 2px 0 }
+table { border-collapse: collapse; font-size: 9pt }
+th { background: #e8edfd; padding: 4px }
+td { border-bottom: 1px solid #c5ccda; padding: 3px 4px }
+"""
+_BOX: Final = "\N{BALLOT BOX}"
+_RIGHT: Final = frozenset({"Hours", "h:mm", "Days", "Late", "Absent", "To check"})
+
+
+@dataclass(frozen=True, slots=True)
+class RollCall:
+    """Everyone on site at `time`, which is local. `doubtful` did not check out lately."""
+
+    organisation: str
+    time: datetime
+    people: Sequence[Line]
+    visitors: Sequence[Visitor]
+    doubtful: Sequence[Line]
+
+
+def timesheet_html(sheet: Timesheet) -> str:
+    """Return the totals, and then each person's shifts."""
+    totals = [
+        (
+            *(total.person.id, total.person.name, total.person.department),
+            *(total.days, *_hours(total.worked)),
+            *(total.late or "", total.absent or "", total.to_check or ""),
+        )
+        for total in sheet.totals
+    ]
+    columns = {"ID": 11, "Name": 24, "Department": 15, "Days": 7, "Hours": 10, "h:mm": 10}
+    parts = [
+        _table(
+            "Totals",
+            columns | {"Late": 6, "Absent": 8, "To check": 9},
+            [*totals, ("", "All", "", "", *_hours(sheet.worked), "", "", sheet.to_check or "")],
+        )
+    ]
+    columns = {"Date": 22, "In": 12, "Out": 16, "Hours": 11, "h:mm": 11, "": 4, "Flag": 24}
+    for total, lines in zip(sheet.totals, sheet.by_person(), strict=True):
+        rows = [
+            (f"{line.date:%a %Y-%m-%d}", *line.clock_times, *_hours(line.worked), "", remark(line))
+            for line in lines
+        ]
+        rows.append(("Total", "", "", *_hours(total.worked), "", ""))
+        parts.append(_table(f"{total.person.name} ({total.person.id})", columns, rows))
+    return _page("Timesheet", (sheet.organisation, str(sheet.days), sheet.timezone), parts)
+
+
+def roll_call_html(roll: RollCall) -> str:
+    """Return a list to tick off at the assembly point."""
+
+    def people(title: str, lines: Sequence[Line]) -> str:
+        rows = [
+            (_BOX, line.person.name, line.person.id, line.person.department, since(line.start))
+            for line in lines
+        ]
+        columns = {"Here": 8, "Name": 36, "ID": 16, "Department": 24, "Since": 16}
+        return _table(f"{title} ({len(rows)})", columns, rows)
+
+    def since(time: datetime | None) -> str:
+        return f"{time.astimezone(roll.time.tzinfo):%a %H:%M}" if time else ""
+
+    guests = [(_BOX, guest.name, guest.host, since(guest.arrived)) for guest in roll.visitors]
+    columns = {"Here": 8, "Name": 36, "Host": 40, "Since": 16}
+    parts = [people("On site", roll.people), _table(f"Visitors ({len(guests)})", columns, guests)]
+    if roll.doubtful:
+        parts.append(people("Never checked out, so perhaps on site", roll.doubtful))
+    return _page("Roll call", (roll.organisation, f"{roll.time:%A %Y-%m-%d %H:%M}"), parts)
+
+
+def remark(line: Line) -> str:
+    """Return a line's flag in words."""
+    words = FLAG_WORDS[line.flag]
+    return f"{words} by {line.minutes_late} min" if line.flag is Flag.LATE else words
+
+
+def _hours(worked: timedelta) -> tuple[str, str]:
+    return f"{decimal_hours(worked):.2f}", hours_and_minutes(worked)
+
+
+def _page(title: str, facts: Iterable[str], parts: Iterable[str]) -> str:
+    subtitle = escape(" · ".join(filter(None, facts)))
+    return (
+        f"<html><head><title>{title}</title><style>{_STYLE}</style></head>"
+        f"<body><h1>{title}</h1><p>{subtitle}</p>{''.join(parts)}</body></html>"
+    )
+
+
+def _table(title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object]]) -> str:
+    sides = ["right" if heading in _RIGHT else "left" for heading in widths]
+    head = "".join(
+        f'<th align="{side}" width="{width}%">{heading}</th>'
+        for side, (heading, width) in zip(sides, widths.items(), strict=True)
+    )
+    body = "".join(
+        "<tr>"
+        + "".join(
+            f'<td align="{side}">{escape(str(cell))}</td>'
+            for side, cell in zip(sides, row, strict=True)
+        )
+        + "</tr>"
+        for row in rows
+    )
+    return (
+        f'<h2>{escape(title)}</h2><table width="100%"><thead><tr>{head}</tr></thead>{body}</table>'
+    )

@@ -1,12 +1,15 @@
 """Adding, changing and voiding punches. The original always stays."""
 
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from facedesk.core.attendance.shifts import CLOCK_SLACK
+from facedesk.core.attendance.days import Days
+from facedesk.core.attendance.shifts import CLOCK_SLACK, in_order
 from facedesk.core.attendance.values import (
     Correction,
     Direction,
     Method,
+    Person,
     Punch,
     check_text,
     new_punch,
@@ -14,7 +17,30 @@ from facedesk.core.attendance.values import (
 from facedesk.core.errors import UserError
 from facedesk.core.store import audit, punches
 from facedesk.core.store.database import Store
-from facedesk.core.store.people import find_person
+from facedesk.core.store.people import get_person
+
+
+@dataclass(frozen=True, slots=True)
+class Amended:
+    """A correction, with the person whose record it changed."""
+
+    person: Person
+    correction: Correction
+
+
+def history(store: Store, days: Days, person_id: str | None = None) -> list[Amended]:
+    """Return the corrections to the punches of `days`, newest first."""
+    return [
+        Amended(get_person(store, fix.person_id), fix)
+        for fix in punches.corrections_of(store, person_id)
+        if any(punch and punch.local.date() in days for punch in (fix.voided, fix.added))
+    ]
+
+
+def standing(store: Store, days: Days, person_id: str) -> list[Punch]:
+    """Return a person's punches of `days` that are not voided, repeats included."""
+    near = punches.punches_between(store, *days.widened(1).bounds(UTC), person_id)
+    return in_order(punch for punch in near if punch.local.date() in days)
 
 
 def manual_punch(
@@ -32,10 +58,12 @@ def correct(
     """Void a punch, add one, or do both to change one; with who, when and why, all or nothing."""
     punch = added or voided
     assert punch is not None
-    author, reason = check_text(author, "name of who corrects"), check_text(reason, "reason", 500)
+    author, reason = (
+        check_text(author, "name of the person making the correction"),
+        check_text(reason, "reason", 500),
+    )
     with store.transaction():
-        if find_person(store, punch.person_id) is None:
-            raise UserError(f"Nobody on the roster has the ID {punch.person_id}.")
+        get_person(store, punch.person_id)
         if voided and not punches.is_standing(store, voided):
             raise UserError("That punch has already been changed or voided.")
         correction = Correction(punch.person_id, voided, added, author, reason, now)

@@ -19,7 +19,7 @@ from facedesk.core.attendance.shifts import (
     starts_afresh,
 )
 from facedesk.core.attendance.timesheet import Duty, Line, Timesheet, duties, lines_of
-from facedesk.core.attendance.values import Person, Punch, normal_id
+from facedesk.core.attendance.values import Person, Punch, folded, normal_id
 from facedesk.core.errors import UserError
 from facedesk.core.progress import Progress, unwatched
 from facedesk.core.store import people, punches
@@ -125,7 +125,7 @@ def _chosen(store: Store, person_id: str | None, department: str | None) -> list
         raise UserError(f'Nobody is in the department "{department}".')
     found = [people.get_person(store, person_id)] if person_id else people.all_people(store)
     wanted = (person for person in found if department in (None, person.department))
-    return sorted(wanted, key=lambda person: (person.name.casefold(), person.id))
+    return sorted(wanted, key=lambda person: (folded(person.name), person.id))
 
 
 def _while_employed(store: Store, person: Person, lines: list[Line], now: datetime) -> list[Line]:

@@ -1,5 +1,6 @@
 """Ranges of local dates, and local times that daylight saving makes doubtful."""
 
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -26,6 +27,15 @@ class Days:
         """Return the one local date on which `now` falls."""
         day = now.astimezone(zone).date()
         return cls(day, day)
+
+    @classmethod
+    def week_of(cls, day: date) -> "Days":
+        monday = day - timedelta(day.weekday())
+        return cls(monday, monday + timedelta(6))
+
+    @classmethod
+    def month_of(cls, day: date) -> "Days":
+        return cls(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
 
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last

@@ -13,9 +13,9 @@ from facedesk.core.attendance.values import Visitor
 
 _STYLE: Final = """
 h1 { font-size: 20pt; margin: 0 }
-h2 { font-size: 12pt; margin: 16px 0 4px 0 }
 p { color: #5a6479; margin: 2px 0 }
 table { border-collapse: collapse; font-size: 9pt }
+th.title { background: white; font-size: 12pt; padding-top: 16px }
 th { background: #e8edfd; padding: 4px }
 td { border-bottom: 1px solid #c5ccda; padding: 3px 4px }
 """
@@ -44,11 +44,11 @@ def timesheet_html(sheet: Timesheet) -> str:
         )
         for total in sheet.totals
     ]
-    columns = {"ID": 11, "Name": 24, "Department": 15, "Days": 7, "Hours": 10, "h:mm": 10}
+    columns = {"ID": 9, "Name": 22, "Department": 15, "Days": 7, "Hours": 10, "h:mm": 10}
     parts = [
         _table(
             "Totals",
-            columns | {"Late": 6, "Absent": 8, "To check": 9},
+            columns | {"Late": 6, "Absent": 9, "To check": 12},
             [*totals, ("", "All", "", "", *_hours(sheet.worked), "", "", sheet.to_check or "")],
         )
     ]
@@ -118,6 +118,6 @@ def _table(title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object
         + "</tr>"
         for row in rows
     )
-    return (
-        f'<h2>{escape(title)}</h2><table width="100%"><thead><tr>{head}</tr></thead>{body}</table>'
-    )
+    # In the head, the title is repeated on each page that the table runs on to.
+    caption = f'<th class="title" align="left" colspan="{len(widths)}">{escape(title)}</th>'
+    return f'<table width="100%"><thead><tr>{caption}</tr><tr>{head}</tr></thead>{body}</table>'

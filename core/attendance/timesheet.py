@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import groupby
 
 from facedesk.core.attendance.days import Days
 from facedesk.core.attendance.expected import Expected
 from facedesk.core.attendance.shifts import FAULTS, Flag, Shift
-from facedesk.core.attendance.values import Person
+from facedesk.core.attendance.values import Person, names_fit, normal_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +74,16 @@ class Timesheet:
 
     def by_person(self) -> Iterator[list[Line]]:
         return (list(lines) for _, lines in groupby(self.lines, lambda line: line.person.id))
+
+    def matching(self, text: str) -> "Timesheet":
+        """Narrow to the person whose ID is `text`, or else to those whose names contain it."""
+        people = [total.person for total in self.totals]
+        ids = {person.id for person in people if person.id == normal_id(text)} or {
+            person.id for person in people if names_fit(text, person.name)
+        }
+        if len(ids) == len(people):
+            return self
+        return replace(self, lines=[line for line in self.lines if line.person.id in ids])
 
     def exceptions_first(self) -> list[Line]:
         rank: dict[Flag | None, int] = {flag: place for place, flag in enumerate(Flag)}

@@ -107,6 +107,16 @@ def normal_id(text: str) -> str:
     return tidy(text)
 
 
+def folded(text: str) -> str:
+    """Return text without case or accents, for searching and sorting."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def names_fit(search: str, *names: str) -> bool:
+    return all(word in folded(" ".join(names)) for word in folded(search).split())
+
+
 def check_text(text: str, what: str, longest: int = LONGEST_NAME, *, needed: bool = True) -> str:
     """Return `text` tidied, or raise a `UserError` that calls it `what`."""
     text = tidy(text)

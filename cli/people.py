@@ -1,3 +1,113 @@
+"""The roster's commands."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from facedesk.cli.attendance import DryRun, import_roster
+from facedesk.cli.console import AsJson, emit, invocation, tell
+from facedesk.cli.questions import Yes, make_sure
+
 commands = typer.Typer()
+people = typer.Typer(help="List, import, export and erase people.", no_args_is_help=True)
+commands.add_typer(people, name="people")
+
+PersonId = Annotated[str, typer.Argument(metavar="ID")]
+
+
+@people.command("list")
+def list_people(
+    context: typer.Context,
+    search: Annotated[str, typer.Option(help="Part of a name, ID or department.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """List everyone, with their number of shots."""
+    from facedesk.core.store.database import open_store
+    from facedesk.core.store.people import search_people
+
+    with open_store(invocation(context).folders.data) as store:
+        found = search_people(store, search)
+    for listed in found:
+        person = listed.person
+        record = {
+            "id": person.id,
+            "name": person.name,
+            "department": person.department,
+            "shots": listed.shots,
+            "active": person.active,
+            "pin": listed.has_pin,
+            "badge": listed.has_badge,
+        }
+        state = f"shots: {listed.shots}" if person.active else "deactivated"
+        text = f"{person.id:<12} {person.name:<28} {person.department:<16} {state}"
+        emit(context, as_json, record, text)
+    if not found:
+        tell("Nobody found." if search else "Nobody is on the roster yet.")
+
+
+@people.command("import")
+def import_people(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A CSV or Excel file.")],
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add and update people from a roster file."""
+    import_roster(context, file, dry_run, as_json)
+
+
+@people.command()
+def export(
+    context: typer.Context,
+    person_id: PersonId,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, facedesk-ID.zip here.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save everything held about a person as a ZIP file."""
+    from facedesk.core.store.database import open_store
+    from facedesk.core.store.export import export_name, export_person
+
+    path = output or Path(export_name(person_id))
+    with open_store(invocation(context).folders.data) as store:
+        exported = export_person(store, person_id, path)
+    record = {"person": person_id, "file": str(path), **exported.records}
+    emit(context, as_json, record, f"Saved everything held about {person_id} as {path}")
+    if exported.warning:
+        tell(exported.warning)
+        raise typer.Exit(1)
+
+
+@people.command()
+def erase(
+    context: typer.Context,
+    person_id: PersonId,
+    face_only: Annotated[
+        bool, typer.Option("--face-only", help="Keep their time records, PIN and badge.")
+    ] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a person for good, from the backups too, and print a receipt."""
+    from facedesk.core.store.database import open_store, stamp
+    from facedesk.core.store.erasure import erase_face, erase_person
+    from facedesk.core.store.papers import receipt_text
+    from facedesk.core.store.people import get_person
+
+    with open_store(invocation(context).folders.data) as store:
+        person = get_person(store, person_id)
+        what = "the face data" if face_only else "the face data, details and time records"
+        make_sure(yes, f"Erase {what} of {person.name} ({person.id}) for good?")
+        receipt = (erase_face if face_only else erase_person)(store, person.id)
+        record = {
+            "person": receipt.person_id,
+            "receipt": receipt.number,
+            "time": stamp(receipt.time),
+            "scope": receipt.scope,
+            "shots": receipt.shots,
+            "backups": receipt.backups,
+            "remaining": receipt.remaining,
+        }
+        emit(context, as_json, record, receipt_text(store, receipt))

@@ -11,6 +11,7 @@ import logging
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Final
 
 from facedesk.core.files import whole_file
@@ -71,12 +72,15 @@ def clear_details(store: Store, person_id: str | None = None) -> int:
     ).rowcount
 
 
-def entries(store: Store, person_id: str | None = None, limit: int = -1) -> list[Entry]:
-    """Return the log, or the entries about one person, newest first."""
+def entries(
+    store: Store, person_id: str | None = None, search: str = "", limit: int = -1
+) -> list[Entry]:
+    """Return the entries that hold `search`, about one person or anything, newest first."""
     rows = store.db.execute(
         "SELECT number, time, action, person_id, detail FROM audit "
-        f"{'WHERE person_id = :id' if person_id else ''} ORDER BY number DESC LIMIT :limit",
-        {"id": person_id, "limit": limit},
+        "WHERE instr(lower(printf('%s %s %s %s', time, action, person_id, detail)), lower(:text)) "
+        f"{'AND person_id = :id' if person_id else ''} ORDER BY number DESC LIMIT :limit",
+        {"id": person_id, "text": search, "limit": limit},
     )
     return [Entry(number, datetime.fromisoformat(time), *rest) for number, time, *rest in rows]
 
@@ -97,23 +101,32 @@ def find_tampering(store: Store) -> str | None:
     if unexplained:
         return "Details were removed from the audit log without an erasure."
     if not _seal_holds(store):
-        return "The audit log was cut short or replaced."
-    if previous and not (store.folder / _SEAL).exists():
-        return f"The audit log's seal, the file {_SEAL}, is missing."
+        return "The audit log does not match its seal: it was cut short or replaced."
     return None
 
 
-def seal(store: Store) -> None:
-    """Vouch for the log as it now stands."""
-    with whole_file(store.folder / _SEAL) as draft:
-        draft.write_text("{} {}".format(*_head(store)), "ascii")
+def renew_seal(store: Store) -> None:
+    """Vouch for the log as it stands, with an entry that says so."""
+    with store.transaction():
+        record(store, "audit seal renewed", detail=find_tampering(store) or "")
+        blank_seal(store.folder)
+
+
+def blank_seal(data_folder: Path) -> None:
+    """Write a seal that fits any log, until the next entry moves it on."""
+    _write_seal(data_folder, 0, "")
+
+
+def _write_seal(data_folder: Path, number: int, chain: str) -> None:
+    with whole_file(data_folder / _SEAL) as draft:
+        draft.write_text(f"{number} {chain}", "ascii")
 
 
 def _advance_seal(store: Store) -> None:
     try:
         # A broken seal stays as it is; otherwise the next entry would hide the tampering.
         if _seal_holds(store):
-            seal(store)
+            _write_seal(store.folder, *_head(store))
     except OSError as error:
         _log.warning("The audit log's seal was not advanced: %s", error)
 
@@ -122,13 +135,14 @@ def _seal_holds(store: Store) -> bool:
     try:
         number, _, chain = (store.folder / _SEAL).read_text("ascii", "replace").partition(" ")
     except FileNotFoundError:
-        return True
+        return False
     return chain == (store.value("SELECT chain FROM audit WHERE number = ?", number) or "")
 
 
 def _head(store: Store) -> tuple[int, str]:
     rows = store.db.execute("SELECT number, chain FROM audit ORDER BY number DESC LIMIT 1")
-    return (rows.fetchall() or [(0, "")])[0]
+    number, chain = rows.fetchone() or (0, "")
+    return number, chain
 
 
 def _digest(*parts: object) -> str:

@@ -1,7 +1,8 @@
 """The site's own backups: verified copies of the database, kept beside it and rotated."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -82,6 +83,21 @@ def copy_database(source: Path, target: Path, progress: Progress = unwatched) ->
         except UserError:
             original.check()
             raise
+
+
+@contextmanager
+def scratch_database(data_folder: Path) -> Iterator[Path]:
+    """Hold `files_lock`, and yield an empty file that an erasure would find if it were left."""
+    with files_lock(data_folder):
+        folder = backup_folder(data_folder)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        remove_drafts(data_folder)
+        scratch = folder / ".scratch"
+        scratch.touch(0o600)
+        try:
+            yield scratch
+        finally:
+            remove_drafts(data_folder)
 
 
 def remove_drafts(data_folder: Path) -> None:

@@ -135,19 +135,13 @@ def open_store(folder: Path) -> Store:
     A damaged database, or one from a newer FaceDesk, is refused and left as it is.
     """
     # Imported here because the schema's modules themselves build on `Store`.
-    from facedesk.core.store import migrations
+    from facedesk.core.store.migrations import prepare_site
 
-    path = folder / DATABASE_NAME
     try:
-        if not path.exists():
-            migrations.create_site(folder)
-        with ExitStack() as on_failure:
-            store = on_failure.enter_context(Store(path))
-            migrations.upgrade_site(store)
-            on_failure.pop_all()
+        prepare_site(folder)
     except OSError as error:
         raise StorageError(f"The data folder {folder} cannot be used: {error.strerror}.") from error
-    return store
+    return Store(folder / DATABASE_NAME)
 
 
 def files_lock(folder: Path) -> AbstractContextManager[object]:

@@ -22,6 +22,7 @@ from facedesk.core.store.backups import list_backups, remove_drafts
 from facedesk.core.store.consent import has_consent
 from facedesk.core.store.database import Store, files_lock, stamp
 from facedesk.core.store.failures import DatabaseDamaged, StorageError, explained
+from facedesk.core.store.keys import key_problems
 from facedesk.core.store.migrations import is_outdated, migrate
 from facedesk.core.store.people import get_person
 
@@ -63,6 +64,8 @@ class Receipt:
     name: str
     shots: int
     backups: int
+    portable_backups: bool
+    """Has the site ever made one? FaceDesk cannot reach them."""
     remaining: tuple[str, ...]
     """Where bytes may remain. Empty when the erasure is complete."""
 
@@ -86,6 +89,19 @@ def erase_person(store: Store, person_id: str, now: datetime | None = None) -> R
 def erase_face_if_held(store: Store, person_id: str, reason: Reason) -> None:
     if has_consent(store, person_id):
         erase_face(store, person_id, reason)
+
+
+def erase_all_faces(store: Store) -> int:
+    """Give up on a lost face key: erase every face, so that the next enrollment makes a new key."""
+    if "face key" not in key_problems(store):
+        raise UserError("The face key is not lost, so there is nothing to reset.")
+    with store.transaction():
+        enrolled = store.db.execute("SELECT DISTINCT person_id FROM shots").fetchall()
+        for (person_id,) in enrolled:
+            erase_face(store, person_id, Reason.KEY_LOST)
+        store.set_fact("face key", "")
+        audit.record(store, "face key given up")
+    return len(enrolled)
 
 
 def sweep(store: Store) -> bool:
@@ -147,9 +163,17 @@ def _erase(
     remaining = [f"the damaged database in {path}" for path in store.folder.glob(SET_ASIDE)]
     if not store.value("SELECT swept FROM erasures WHERE receipt = ?", number):
         remaining.append("the database's log and backups, which FaceDesk will keep trying to clean")
-    time, backups = datetime.fromisoformat(erasure.time), len(list_backups(store.folder))
     return Receipt(
-        number, time, scope, reason, person.id, person.name, shots, backups, tuple(remaining)
+        number,
+        datetime.fromisoformat(erasure.time),
+        scope,
+        reason,
+        person.id,
+        person.name,
+        shots,
+        backups=len(list_backups(store.folder)),
+        portable_backups=bool(store.fact("portable backup")),
+        remaining=tuple(remaining),
     )
 
 

@@ -132,6 +132,16 @@ def templates(
                 yield person_id, template
 
 
+def templates_of(store: Store, person_id: str) -> list[tuple[int, str, bytes]]:
+    """Return (shot ID, model, template) for all of one person's templates."""
+    rows = store.db.execute(
+        "SELECT id, model, template FROM shots JOIN templates ON shot_id = id WHERE person_id = ?",
+        (person_id,),
+    ).fetchall()
+    opened = ((id_, model, _Cipher(store).decrypt(t, person_id, model)) for id_, model, t in rows)
+    return [(shot_id, model, plain) for shot_id, model, plain in opened if plain is not None]
+
+
 def shots_without_template(store: Store, model: str) -> list[int]:
     rows = store.db.execute(
         "SELECT id FROM shots INDEXED BY shots_by_person "

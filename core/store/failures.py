@@ -18,6 +18,7 @@ class DatabaseDamaged(StorageError):
             f"The database {path} is damaged ({cause}). Start FaceDesk again to be offered the "
             "newest good backup, or run: facedesk restore --newest"
         )
+        self.path, self.cause = path, cause
 
 
 class KeyUnavailable(UserError):

@@ -23,8 +23,8 @@ _LOCKED: Final = (
 )
 _FACE_KEY_LOST: Final = (
     "The key that protects this site's faces cannot be found. PIN check-in and the attendance "
-    "records are not affected. Take the key from a portable backup (facedesk restore FILE "
-    "--keys-only), or erase all faces and enroll again (facedesk reset faces)."
+    "records are not affected. In Settings, Backups, take the key from a portable backup, or erase "
+    "all faces and enroll again (commands: restore FILE --keys-only, or reset faces)."
 )
 _PIN_KEY_LOST: Final = (
     "The key that protects PINs and badges is missing from the data folder. Take it from a "
@@ -92,6 +92,21 @@ def new_pin_key(store: Store) -> None:
 
 def keep_pin_key(data_folder: Path, key: bytes) -> None:
     _to_file(data_folder / "keys", key)
+
+
+KEYS: Final = {"face key": face_key, "pin key": pin_key}
+
+
+def key_problems(store: Store) -> dict[str, KeyUnavailable]:
+    """Return, for each of `KEYS` that the site needs and cannot get, the reason."""
+    problems = {}
+    for name, fetch in KEYS.items():
+        try:
+            if store.fact(name):
+                fetch(store)
+        except KeyUnavailable as error:
+            problems[name] = error
+    return problems
 
 
 def _from_keyring(name: str) -> bytes | None:

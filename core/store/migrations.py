@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from facedesk.core.errors import UserError
 from facedesk.core.files import whole_file
-from facedesk.core.store import keys
+from facedesk.core.store import audit, keys
 from facedesk.core.store.backups import list_backups, make_backup
 from facedesk.core.store.database import APPLICATION_ID, DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged
@@ -17,7 +17,21 @@ MIGRATIONS: list[Callable[[Store], None]] = [format_1]
 """The step at index n takes a database from format n to format n + 1. Only ever append."""
 
 
-def create_site(folder: Path) -> None:
+def prepare_site(folder: Path) -> None:
+    """Make the site's database if there is none, or back it up and migrate it if it is old."""
+    if not (folder / DATABASE_NAME).exists():
+        _create_site(folder)
+    with Store(folder / DATABASE_NAME) as store:
+        if is_outdated(store):
+            with files_lock(folder):
+                if is_outdated(store):
+                    make_backup(folder, "before-upgrade")
+                    migrate(store)
+        # A backup that was copied into place by hand is not in this mode.
+        store.db.enable_wal()
+
+
+def _create_site(folder: Path) -> None:
     """Make an owner-only folder and its database, which appears complete or not at all."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / DATABASE_NAME
@@ -27,6 +41,7 @@ def create_site(folder: Path) -> None:
         if list_backups(folder):
             raise DatabaseDamaged(path, "the file is missing")
         folder.chmod(0o700)
+        audit.blank_seal(folder)
         with whole_file(path) as draft, Store(draft) as store:
             migrate(store)
             with store.transaction():
@@ -36,16 +51,6 @@ def create_site(folder: Path) -> None:
                 keys.new_pin_key(store)
                 detect_zone(store)
             store.db.enable_wal()
-
-
-def upgrade_site(store: Store) -> None:
-    """Back up and migrate a site's database if it is of an older format."""
-    if is_outdated(store):
-        with files_lock(store.folder):
-            if is_outdated(store):
-                make_backup(store.folder, "before-upgrade")
-                migrate(store)
-    store.db.enable_wal()
 
 
 def is_outdated(store: Store) -> bool:

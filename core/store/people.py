@@ -1,12 +1,11 @@
 """The roster."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
 from facedesk.core.attendance.expected import Expected
-from facedesk.core.attendance.values import Person, check_person, normal_id
+from facedesk.core.attendance.values import Person, check_person, folded, normal_id
 from facedesk.core.errors import UserError
 from facedesk.core.store import audit
 from facedesk.core.store.database import Store
@@ -29,7 +28,7 @@ class Listed:
 def save_person(store: Store, person: Person) -> Person:
     """Add or update a person, keeping their shots and punches. Deactivating erases their face."""
     person = check_person(person)
-    search = _folded(f"{person.name}\n{person.id}\n{person.department}")
+    search = folded(f"{person.name}\n{person.id}\n{person.department}")
     expected = str(person.expected or "")
     with store.transaction():
         before = find_person(store, person.id)
@@ -110,7 +109,7 @@ def count_people(
 
 def departments(store: Store) -> list[str]:
     rows = store.db.execute("SELECT DISTINCT department FROM people WHERE department != ''")
-    return sorted((department for (department,) in rows), key=_folded)
+    return sorted((department for (department,) in rows), key=folded)
 
 
 def next_free_id(store: Store) -> str:
@@ -127,14 +126,9 @@ def next_free_id(store: Store) -> str:
 
 def _filter(text: str, department: str | None, active: bool | None) -> tuple[str, list[object]]:
     tests: list[tuple[str, object]] = [("department = ?", department), ("active = ?", active)]
-    tests += [("instr(search, ?)", word) for word in _folded(text).split()[:_MOST_WORDS]]
+    tests += [("instr(search, ?)", word) for word in folded(text).split()[:_MOST_WORDS]]
     wanted = [(test, value) for test, value in tests if value is not None]
     return " AND ".join(test for test, _ in wanted) or "TRUE", [value for _, value in wanted]
-
-
-def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _person(person_id: str, name: str, department: str, active: int, expected: str) -> Person:

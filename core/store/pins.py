@@ -19,7 +19,7 @@ from facedesk.core.errors import UserError
 from facedesk.core.store import audit
 from facedesk.core.store.database import Store, stamp
 from facedesk.core.store.failures import StorageError
-from facedesk.core.store.keys import new_pin_key, pin_key
+from facedesk.core.store.keys import key_problems, new_pin_key, pin_key
 from facedesk.core.store.people import find_person, get_person
 
 SHORTEST_PIN: Final = 4
@@ -113,12 +113,12 @@ def has_admin_pin(store: Store) -> bool:
     return bool(store.fact("admin pin"))
 
 
-def set_admin_pin(store: Store, pin: str) -> None:
+def set_admin_pin(store: Store, pin: str, *, forgotten: bool = False) -> None:
     digest = _new_digest(store, pin)
     with store.transaction():
         store.set_fact("admin pin", digest)
         _release(store, [_ADMIN])
-        audit.record(store, "admin PIN set")
+        audit.record(store, "admin PIN reset without the old one" if forgotten else "admin PIN set")
 
 
 def check_admin_pin(store: Store, pin: str, now: datetime) -> None:
@@ -133,7 +133,9 @@ def check_admin_pin(store: Store, pin: str, now: datetime) -> None:
 
 
 def reset_pins(store: Store) -> None:
-    """Start a new PIN key. Every PIN and badge, the admin PIN too, has to be set again."""
+    """Give up on a lost PIN key. Every PIN and badge, the admin PIN too, has to be set again."""
+    if "pin key" not in key_problems(store):
+        raise UserError("The PIN key is not lost, so there is nothing to reset.")
     with store.transaction():
         store.db.execute("DELETE FROM credentials")
         store.set_fact("admin pin", "")

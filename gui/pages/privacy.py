@@ -1,0 +1,126 @@
+"""The Privacy tab of Settings: the notice, papers to print, retention and the audit log."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
+
+from facedesk.core.store import consent, papers
+from facedesk.core.store.database import Store
+from facedesk.core.store.erasure import Reason
+from facedesk.core.store.retention import Expiring, expiring_faces
+from facedesk.gui.context import Context
+from facedesk.gui.pages.privacy_actions import erase_face, paper_buttons
+from facedesk.gui.pages.privacy_audit import AuditCard
+from facedesk.gui.pages.settings_fields import Section, explained
+from facedesk.gui.widgets.buttons import Button
+from facedesk.gui.widgets.cards import Card
+from facedesk.gui.widgets.dialogs import Dialog
+from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
+from facedesk.gui.widgets.table import Column, Rows, Table
+from facedesk.gui.widgets.text import Label
+
+
+class PrivacySection(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._expiring: Rows[Expiring] = Rows(
+            [
+                Column(self.tr("Unused face"), lambda face: face.person.name),
+                Column(self.tr("Last used"), lambda face: str(face.last_used), 130),
+                Column(self.tr("Days left"), lambda face: str(face.days_left), 110, right=True),
+            ]
+        )
+        self._table = Table(self._expiring)
+        self._table.setFixedHeight(220)
+        erase = Button(self.tr("Erase face now…"), self._erase_now, kind="danger")
+        advice = Label(self.tr("A check-in keeps a face. Days count while the desk runs."), "muted")
+        self._expiry = boxed(column(self._table, row(advice, STRETCH, erase)))
+        self._expiry.hide()
+        self.hold(self._papers(), self._retention(), AuditCard(context))
+        context.changed.connect(self._load)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._load()
+
+    def _papers(self) -> Card:
+        context = self.context
+
+        def line(
+            title: str, about: str, name: str, html: Callable[[Store], str], *extra: QWidget
+        ) -> QLayout:
+            words = column(Label(title, "strong"), Label(about, "muted", wrap=True), gap=0)
+            return row((words, 1), *extra, *paper_buttons(self, context, name, html))
+
+        return Card(
+            line(
+                self.tr("Notice"),
+                self.tr("What people agree to before their face is saved."),
+                "notice.pdf",
+                papers.notice_html,
+                Button(self.tr("Edit…"), self._edit_notice, icon="pencil-simple"),
+            ),
+            line(
+                self.tr("Door sign"),
+                self.tr("Tells everyone who comes in about the camera."),
+                "door-sign.pdf",
+                papers.door_sign_html,
+            ),
+            line(
+                self.tr("Consent register"),
+                self.tr("Who agreed to which wording, and when."),
+                "consent-register.pdf",
+                lambda store: papers.register_html(store, context.now()),
+            ),
+            title=self.tr("Consent"),
+        )
+
+    def _retention(self) -> Card:
+        return Card(
+            explained(
+                self.tr("Erase an unused face after"),
+                self.tr("Counted from its last check-in. You are told two weeks before."),
+                self.number("face_retention_months", self.tr("months")),
+            ),
+            explained(
+                self.tr("Erase visitors after"),
+                self.tr("Their name, their host and their times."),
+                self.number("visitor_retention_days", self.tr("days")),
+            ),
+            self._expiry,
+            title=self.tr("How long data is kept"),
+        )
+
+    def _load(self) -> None:
+        if self.isVisible():
+            now = self.context.now()
+            self.context.jobs.run(
+                lambda store, _: expiring_faces(store, now), self._show_expiring, parent=self
+            )
+
+    def _show_expiring(self, faces: list[Expiring]) -> None:
+        if faces != self._expiring.rows:
+            self._expiring.show(faces)
+            self._table.selectRow(0)
+        self._expiry.setVisible(bool(faces))
+
+    def _erase_now(self) -> None:
+        if (chosen := self._table.selected_row()) is not None:
+            erase_face(self, self.context, self._expiring.rows[chosen].person, Reason.INACTIVITY)
+
+    def _edit_notice(self) -> None:
+        store = self.context.store
+        editor = QPlainTextEdit(consent.notice_template(store), tabChangesFocus=True)
+        editor.setAccessibleName(self.tr("Notice"))
+        editor.setMinimumHeight(340)
+        advice = self.tr(
+            "$organisation and $months are filled in for you. People who have already agreed keep "
+            "the wording that they saw. Leave it empty for the standard notice."
+        )
+        dialog = Dialog(self, self.tr("Edit the notice"), (editor, 1), text=advice, width=720)
+        dialog.add_cancel()
+        dialog.add_action(
+            self.tr("Save"), lambda: consent.set_notice_template(store, editor.toPlainText())
+        )
+        dialog.ask()

@@ -80,16 +80,16 @@ def tell(parent: QWidget | None, title: str, text: str = "", tone: Tone = "accen
     dialog.ask()
 
 
-def show_error(parent: QWidget | None, error: BaseException) -> None:
-    """Show a user's error as it is, and a bug as a bug."""
+def describe(error: BaseException) -> str:
+    """Return a user's error as it is, and a bug as a bug."""
     if isinstance(error, UserError | OSError):
-        tell(parent, QCoreApplication.translate("Dialog", "That did not work"), str(error), "warn")
-    else:
-        title = QCoreApplication.translate("Dialog", "Something went wrong")
-        text = QCoreApplication.translate(
-            "Dialog", "This is a fault in FaceDesk ({}). The details are in its log."
-        )
-        tell(parent, title, text.format(type(error).__name__), "bad")
+        return str(error)
+    text = QCoreApplication.translate("Dialog", "FaceDesk hit a fault ({}). Its log has details.")
+    return text.format(type(error).__name__)
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    tell(parent, QCoreApplication.translate("Dialog", "That did not work"), describe(error), "warn")
 
 
 def confirm(

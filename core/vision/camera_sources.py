@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from time import monotonic
 from typing import Final
+from urllib.parse import quote
 
 import cv2
 import numpy as np
@@ -111,6 +112,17 @@ def camera_label(source: str) -> str:
     # leaves it unclear which part is which.
     parts = re.fullmatch(r"(?:[^/?#]*@)?((?:[\w.-]+|\[[\w:]+\])(?::\d+)?)(?:[/?#][^@]*)?", rest)
     return f"{scheme}://{parts[1] if parts else '…'}"
+
+
+def stream_address(address: str, user: str, password: str) -> str:
+    """Return one source for a stream and its login, whatever characters the password holds."""
+    if not _STREAM.match(address := address.strip()):
+        raise UserError("A network camera's address begins with rtsp://, http:// or https://.")
+    if not (user or password):
+        return address
+    scheme, _, rest = address.partition("://")
+    place = re.sub(r"^[^/?#]*@", "", rest)
+    return f"{scheme}://{quote(user, safe='')}:{quote(password, safe='')}@{place}"
 
 
 def is_stream(source: str) -> bool:

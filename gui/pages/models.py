@@ -1,0 +1,115 @@
+"""The recommended models: what each adds, and getting it by download or from a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from facedesk.core.errors import Cancelled, UserError
+from facedesk.core.networks.catalogue import CATALOGUE, Model
+from facedesk.core.networks.weights import is_installed
+from facedesk.core.progress import Progress
+from facedesk.core.store.database import Store
+from facedesk.gui.context import Context
+from facedesk.gui.theme import Tone
+from facedesk.gui.widgets.buttons import Button
+from facedesk.gui.widgets.cards import Banner
+from facedesk.gui.widgets.dialogs import choose_file, show_error
+from facedesk.gui.widgets.layout import clear, column, row
+from facedesk.gui.widgets.text import Label, Pill
+
+
+def megabytes(models: Sequence[Model]) -> int:
+    return round(sum(model.size for model in models) / 1e6)
+
+
+class ModelList(QWidget):
+    """Nothing is fetched until a button is pressed. `tried` follows each attempt."""
+
+    tried = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._rows = column(gap=16)
+        self.news = Banner()
+        self.setLayout(column(self._rows, self.news, gap=16))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def missing(self) -> list[Model]:
+        folder = self._context.folders.models
+        return [m for m in CATALOGUE.values() if m.recommended and not is_installed(folder, m.name)]
+
+    def add(self, models: Sequence[Model], source: Path | None = None) -> None:
+        """Add each model in turn, from `source` or else from its makers."""
+        if not models:
+            self._end(self.tr("Added, and in use from now on."), "good")
+            return
+        model, folder = models[0], self._context.folders.models
+
+        def work(store: Store, progress: Progress) -> None:
+            from facedesk.core.models import add_model
+
+            add_model(store, folder, model.name, source, progress)
+
+        title = self.tr("Adding the {}…") if source else self.tr("Downloading the {}…")
+        self.news.say("")
+        self._context.jobs.run(
+            work,
+            lambda _: self.add(models[1:], source),
+            title=title.format(model.title),
+            parent=self,
+            failed=self._fail,
+        )
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, Cancelled):
+            self._end(self.tr("Stopped. FaceDesk carries on with the models that it has."), "muted")
+        elif isinstance(error, UserError | OSError):
+            self._end(str(error), "warn")
+        else:
+            self._end("", "muted")
+            show_error(self, error)
+
+    def _end(self, text: str, tone: Tone) -> None:
+        self._fill()
+        self.news.say(text, tone)
+        self.tried.emit()
+
+    def _fill(self) -> None:
+        clear(self._rows)
+        missing = self.missing()
+        benefits = {
+            "encoder": self.tr("Recognises more people at the first look."),
+            "liveness": self.tr("Tells a face from a photo, so few are asked to turn their head."),
+        }
+        for model in CATALOGUE.values():
+            if model.recommended:
+                words = column(
+                    Label(model.title, "strong"),
+                    Label(benefits.get(model.role, ""), "muted", wrap=True),
+                    Label(f"{megabytes([model])} MB · {model.terms}", "caption", wrap=True),
+                    gap=2,
+                )
+                self._rows.addLayout(row((words, 1), *self._controls(model, model in missing)))
+
+    def _controls(self, model: Model, missing: bool) -> list[QWidget]:
+        def from_file() -> None:
+            title = self.tr("Choose {}").format(model.files[0].name)
+            if path := choose_file(self, title, self.tr("Models (*.pt *.pth);;All files (*)")):
+                self.add([model], path)
+
+        choose = Button(self.tr("From a file…"), from_file, kind="quiet")
+        choose.setAccessibleName(self.tr("Add the {} from a file").format(model.title))
+        download = Button(
+            self.tr("Download") if missing else self.tr("Download again"),
+            lambda: self.add([model]),
+            icon="download-simple" if missing else "",
+            kind="plain" if missing else "quiet",
+        )
+        download.setAccessibleName(self.tr("Download the {}").format(model.title))
+        return [choose, download, *([] if missing else [Pill(self.tr("Installed"), "good")])]

@@ -1,0 +1,262 @@
+"""The Settings page. Each tab is built when it is first opened."""
+
+import sys
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
+
+from facedesk.core.autostart import start_at_login, starts_at_login
+from facedesk.core.errors import UserError
+from facedesk.core.settings import Value
+from facedesk.core.store.pins import has_admin_pin
+from facedesk.gui.context import Context
+from facedesk.gui.pages.models import ModelList
+from facedesk.gui.pages.settings_camera import CameraChoice
+from facedesk.gui.pages.settings_fields import AdminPinDialog, Section, ZoneChoice, explained
+from facedesk.gui.widgets.buttons import Button
+from facedesk.gui.widgets.cards import Card, Page
+from facedesk.gui.widgets.dialogs import confirm, show_error
+from facedesk.gui.widgets.layout import boxed, column
+
+
+class SettingsPage(Page):
+    def __init__(self, context: Context) -> None:
+        super().__init__(self.tr("Settings"), self.tr("Changes are saved and take effect at once."))
+        self._context = context
+        sections: dict[str, Callable[[Context], QWidget]] = {
+            self.tr("General"): GeneralSection,
+            self.tr("Check-in"): CheckInSection,
+            self.tr("Shifts"): ShiftsSection,
+            self.tr("Models"): ModelsSection,
+            self.tr("Privacy"): _privacy,
+            self.tr("Backups"): _backups,
+        }
+        self._sections = [(column(), build) for build in sections.values()]
+        self.tabs = QTabWidget()
+        self.tabs.currentChanged.connect(self._build)
+        for title, (holder, _) in zip(sections, self._sections, strict=True):
+            self.tabs.addTab(boxed(holder), title)
+        self.body.addWidget(self.tabs)
+
+    def _build(self, position: int) -> None:
+        holder, build = self._sections[position]
+        if not holder.count():
+            holder.addWidget(build(self._context))
+
+
+class GeneralSection(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        zone = ZoneChoice(context.settings.timezone)
+        self.bind("timezone", zone, lambda value: zone.show_zone(str(value)))
+        zone.textActivated.connect(lambda name: self.save("timezone", name))
+        if typed := zone.lineEdit():
+            typed.editingFinished.connect(lambda: self.save("timezone", zone.currentText()))
+        themes: dict[Value, str] = {
+            "system": self.tr("As the computer is set"),
+            "light": self.tr("Light"),
+            "dark": self.tr("Dark"),
+        }
+        self._at_login = QCheckBox(self.tr("Start at login"), checked=starts_at_login())
+        self._at_login.clicked.connect(self._set_start_at_login)
+        self._pin = Button("", self._change_pin, icon="lock-key")
+        self._name_pin_button()
+        site = Card(
+            explained(
+                self.tr("Organisation"),
+                self.tr("Shown at the desk, in the consent notice and on timesheets."),
+                self.text("organisation"),
+            ),
+            explained(
+                self.tr("Time zone"),
+                self.tr("Where this desk stands. Type a city to find it."),
+                zone,
+            ),
+            explained(
+                self.tr("Appearance"),
+                self.tr("The window's colours."),
+                self.choice("theme", themes),
+            ),
+            title=self.tr("This site"),
+        )
+        kiosk = Card(
+            explained(self.tr("Admin PIN"), self.tr("Opens everything but check-in."), self._pin),
+            explained(
+                self.tr("Lock again after"),
+                self.tr("How long the desk stays open when nobody touches it."),
+                self.number("relock_seconds", self.tr("seconds")),
+            ),
+            explained(
+                self.tr("After a restart"),
+                self.tr("Open the locked kiosk whenever this user logs in."),
+                self._at_login,
+            ),
+            title=self.tr("Kiosk"),
+        )
+        self.hold(site, kiosk)
+
+    def _name_pin_button(self) -> None:
+        exists = has_admin_pin(self.context.store)
+        self._pin.setText(self.tr("Change admin PIN") if exists else self.tr("Set an admin PIN"))
+
+    def _change_pin(self) -> None:
+        if AdminPinDialog(self, self.context).ask():
+            self._name_pin_button()
+            self.context.notify(self.tr("The new admin PIN is in force."))
+
+    def _set_start_at_login(self) -> None:
+        try:
+            start_at_login(self._at_login.isChecked(), self.context.folders)
+            self.context.notify(self.tr("Saved."))
+        except UserError as error:
+            self._at_login.setChecked(starts_at_login())
+            show_error(self, error)
+
+
+class CheckInSection(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        camera = CameraChoice()
+        self.bind("camera", camera, lambda value: camera.show_source(str(value)))
+        camera.chosen.connect(lambda source: self.save("camera", source))
+        ways: dict[Value, str] = {
+            "open": self.tr("Just look at the camera"),
+            "id-then-face": self.tr("Give an ID, then look"),
+        }
+        bars: dict[Value, str] = {
+            100: self.tr("Relaxed: 1 stranger in 100"),
+            1000: self.tr("Standard: 1 stranger in 1,000"),
+            10000: self.tr("Strict: 1 stranger in 10,000"),
+        }
+        desk = Card(
+            explained(
+                self.tr("Camera"),
+                self.tr("Remembered by name, so it is found again after a replug."),
+                camera,
+            ),
+            explained(
+                self.tr("Sound"),
+                self.tr("Lets people know without looking at the screen."),
+                self.switch("sound", self.tr("Play a chime at each check-in")),
+            ),
+            title=self.tr("At the desk"),
+        )
+        faces = Card(
+            explained(
+                self.tr("How people check in"),
+                self.tr("With an ID first, a face is compared with that one person only."),
+                self.choice("recognition", ways),
+            ),
+            explained(
+                self.tr("How sure FaceDesk must be"),
+                self.tr(
+                    "How many strangers, at most, may be taken for someone here. The stricter, "
+                    "the more often staff have to try again."
+                ),
+                self.choice("strictness", bars),
+            ),
+            explained(
+                self.tr("Photos held to the camera"),
+                self.tr("When in doubt, FaceDesk asks the person to turn their head."),
+                self.switch("liveness", self.tr("Check that the face is real"), self._allow_photos),
+            ),
+            title=self.tr("Recognition"),
+        )
+        self.hold(desk, faces)
+
+    def _allow_photos(self) -> bool:
+        return confirm(
+            self,
+            self.tr("Stop checking that faces are real?"),
+            self.tr("Anyone could then check a colleague in by holding up their photo."),
+            self.tr("Stop checking"),
+            danger=True,
+        )
+
+
+class ShiftsSection(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        modes: dict[Value, str] = {
+            "in-out": self.tr("Check-ins and check-outs"),
+            "arrival-only": self.tr("Arrivals, with no check-out"),
+            "in-only": self.tr("Check-ins only (an entrance)"),
+            "out-only": self.tr("Check-outs only (an exit)"),
+        }
+        minutes = self.tr("minutes")
+        rules = Card(
+            explained(
+                self.tr("This desk records"),
+                self.tr("Gyms and classes usually count arrivals, and no hours."),
+                self.choice("desk_mode", modes),
+            ),
+            explained(
+                self.tr("Ignore repeats within"),
+                self.tr("Someone seen again this soon is greeted, but not recorded twice."),
+                self.number("repeat_minutes", minutes),
+            ),
+            explained(
+                self.tr("Longest shift"),
+                self.tr(
+                    "After this long, a check-out counts as forgotten. That shift is flagged, "
+                    "and unpaid until you correct it."
+                ),
+                self.number("longest_shift_hours", self.tr("hours")),
+            ),
+            explained(
+                self.tr("Late after"),
+                self.tr("The grace for people who have expected hours."),
+                self.number("late_after_minutes", minutes),
+            ),
+            title=self.tr("From punches to shifts"),
+        )
+        self.hold(rules)
+
+
+class ModelsSection(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        devices: dict[Value, str] = {
+            "auto": self.tr("The fastest available"),
+            "cpu": self.tr("The processor"),
+        }
+        if sys.platform == "darwin":
+            devices["mps"] = self.tr("Apple graphics")
+        else:
+            devices["cuda"] = self.tr("An NVIDIA graphics card")
+        detectors: dict[Value, str] = {
+            "mtcnn": self.tr("MTCNN (recommended)"),
+            "haar": self.tr("Haar cascade (classic)"),
+        }
+        encoders: dict[Value, str] = {"auto": self.tr("The best installed")}
+        advanced = Card(
+            explained(
+                self.tr("Recognise faces with"),
+                self.tr("After a change, stored shots are read again. Nobody enrolls anew."),
+                self.choice("encoder", encoders),
+            ),
+            explained(
+                self.tr("Find faces with"),
+                self.tr("The classic one misses more turned and dim faces."),
+                self.choice("detector", detectors),
+            ),
+            explained(
+                self.tr("Run on"),
+                self.tr("If the graphics card fails, the processor takes over."),
+                self.choice("device", devices),
+            ),
+            title=self.tr("Advanced"),
+        )
+        self.hold(Card(ModelList(context), title=self.tr("Recommended models")), advanced)
+
+
+def _privacy(context: Context) -> QWidget:
+    from facedesk.gui.pages.privacy import PrivacySection
+
+    return PrivacySection(context)
+
+
+def _backups(context: Context) -> QWidget:
+    from facedesk.gui.pages.backups import BackupsSection
+
+    return BackupsSection(context)

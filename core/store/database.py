@@ -20,11 +20,9 @@ Topic: TypeAlias = Literal["people", "faces", "settings", "punches"]
 
 
 class _Database(Database):
-    def table(self, table_name: str, **kwargs: Any) -> Table:
+    def create_table(self, name: str, *args: Any, **kwargs: Any) -> Table:
         # Left alone, sqlite-utils answers a mistyped name by making a new table.
-        if table_name not in self.table_names():
-            raise NoTable(table_name)
-        return super().table(table_name, **kwargs)
+        raise NoTable(f"There is no table {name}. Only a migration's SQL makes tables.")
 
 
 class Store:

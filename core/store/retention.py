@@ -6,6 +6,7 @@ leap between two such days counts as one day. So a clock that jumps by years exp
 
 import math
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from itertools import accumulate, pairwise
@@ -13,9 +14,11 @@ from typing import Final
 
 from facedesk.core.attendance.values import Person
 from facedesk.core.store import audit, punches, visitors
-from facedesk.core.store.database import Store, stamp
+from facedesk.core.store.backups import list_backups
+from facedesk.core.store.database import Store, files_lock, stamp
 from facedesk.core.store.erasure import Reason, Receipt, erase_face
-from facedesk.core.store.people import get_person
+from facedesk.core.store.failures import DatabaseDamaged
+from facedesk.core.store.people import find_person, get_person
 from facedesk.core.store.settings import load_settings
 
 NOTICE_DAYS: Final = 14
@@ -90,6 +93,30 @@ def expire_visits(store: Store, now: datetime) -> None:
             erased = visitors.erase_visits_before(store, datetime.combine(old[-1], time(), UTC))
             if erased:
                 audit.record(store, "old visits erased", detail=f"visits: {erased}", now=now)
+
+
+def expire_stranded_faces(store: Store) -> None:
+    """Erase from backups older than every daily one the faces of people not on this roster.
+
+    A restore leaves them there, where no request or check-in would ever reach them.
+    """
+    with files_lock(store.folder):
+        backups = list_backups(store.folder)
+        daily = [backup.number for backup in backups if backup.kind == "daily"]
+        if len(daily) < load_settings(store).backups_kept:
+            return
+        for backup in (backup for backup in backups if backup.number < min(daily)):
+            with suppress(DatabaseDamaged), Store(backup.path) as copy:
+                same_site = copy.fact("site") == store.fact("site")
+                stranded = [
+                    row
+                    for row in copy.db.execute("SELECT DISTINCT person_id FROM shots")
+                    if not (same_site and find_person(store, *row))
+                ]
+                if stranded:
+                    with copy.transaction():
+                        copy.db.conn.executemany("DELETE FROM shots WHERE person_id = ?", stranded)
+                    copy.db.vacuum()
 
 
 def _last_used(store: Store, now: datetime) -> dict[str, date]:

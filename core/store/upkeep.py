@@ -55,5 +55,6 @@ def _back_up(store: Store, now: datetime) -> Iterator[str]:
     latest = next((backup for backup in list_backups(store.folder) if backup.kind == "daily"), None)
     if not latest or latest.time.astimezone(zone).date() != now.astimezone(zone).date():
         make_backup(store.folder, "daily", now, settings.backups_kept)
+        retention.expire_stranded_faces(store)
         if tampering := audit.find_tampering(store):
             yield tampering

@@ -1,0 +1,170 @@
+import stat
+
+import keyring
+import pytest
+
+from facedesk.core.attendance.expected import Expected
+from facedesk.core.attendance.values import Person
+from facedesk.core.errors import UserError
+from facedesk.core.store import consent, faces, keys, people, pins
+from facedesk.core.store.database import open_store
+from facedesk.core.store.erasure import erase_all_faces, erase_face, withdraw_consent
+from facedesk.core.store.failures import KeyUnavailable
+from facedesk.core.store.settings import change_settings
+from support.site import (
+    MODEL,
+    NOW,
+    Keyring,
+    add_face,
+    count,
+    enrolled,
+    files_holding,
+    move_to_new_computer,
+    punch,
+    shots_for,
+)
+
+
+def found(store, text="", **filters):
+    return [listed.person.id for listed in people.search_people(store, text, **filters)]
+
+
+def test_editing_a_person_keeps_their_face_and_punches(store):
+    add_face(store, "007")
+    punch(store, "007")
+    edited = Person("007", "<b>李娜</b>", "=1+1", expected=Expected.parse("Mon-Fri 09:00-17:00"))
+    people.save_person(store, edited)
+    assert people.find_person(store, " 007 ") == edited
+    assert people.find_person(store, "7") is None
+    assert (enrolled(store), count(store, "punches")) == ({"007"}, 1)
+
+
+def test_search_ignores_case_and_accents_and_takes_wildcards_as_text(store):
+    for person in (
+        Person("1", "José O'Brien", "Sales"),
+        Person("2", "Ann 100%", "Ops", active=False),
+        Person("3", "Émile Zola", "Sales"),
+    ):
+        people.save_person(store, person)
+    assert found(store) == ["2", "3", "1"]
+    assert found(store, "o'brien JOSE") == ["1"]
+    assert found(store, "%") == found(store, active=False) == ["2"]
+    assert found(store, department="Sales", limit=1, offset=1) == ["1"]
+    assert people.count_people(store, "sales") == 2
+    assert people.departments(store) == ["Ops", "Sales"]
+
+
+def test_a_made_up_id_is_never_taken(store):
+    for person_id in ("999999", "1000000", "A-5"):
+        people.save_person(store, Person(person_id, "Someone"))
+    assert people.next_free_id(store) == "1000001"
+
+
+def test_no_face_is_saved_without_consent_and_withdrawal_ends_it(store):
+    people.save_person(store, Person("1", "Ann"))
+    with pytest.raises(UserError, match="has not agreed"):
+        faces.add_shots(store, "1", MODEL, shots_for("1"), None)
+    add_face(store, "1", "Ann")
+    faces.add_shots(store, "1", MODEL, shots_for("more"), None)
+    pins.set_pin(store, "1", "2468")
+    assert withdraw_consent(store, "1", NOW).shots == 4
+    with pytest.raises(UserError, match="has not agreed"):
+        faces.add_shots(store, "1", MODEL, shots_for("1"), None)
+    assert pins.check_pin(store, "1", "2468", NOW).name == "Ann"
+    (line,) = consent.register(store)
+    assert (line.ended, line.ended_by) == (NOW, "withdrawal of consent")
+
+
+def test_each_consent_keeps_the_wording_that_was_agreed_to(store):
+    change_settings(store, organisation="Acme $months")
+    add_face(store, "1", "Ann")
+    consent.set_notice_template(store, "$organisation pays $5 for $months months.")
+    add_face(store, "2", "Bob")
+    first, second = (line.consent for line in consent.register(store))
+    assert first.wording.startswith("Acme $months would like")
+    assert second == consent.Consent("Acme $months pays $5 for 12 months.", "Bob", NOW)
+
+
+def test_face_data_comes_back_whole_but_is_never_on_disk_in_the_clear(store, data):
+    add_face(store, "1")
+    shots = shots_for("1")
+    assert [crop for _, crop in faces.crops_of(store, "1")] == [crop for crop, _ in shots]
+    assert list(faces.templates(store, MODEL)) == [("1", template) for _, template in shots]
+    secrets = [part[:24] for shot in shots for part in shot]
+    key = keys.face_key(store)
+    assert files_holding(data, [*secrets, key, key.hex().encode()]) == []
+    (key_file,) = keys.face_key_folder().iterdir()
+    assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
+
+
+def test_a_template_moved_to_another_person_names_nobody(store):
+    add_face(store, "1")
+    add_face(store, "2")
+    store.db.execute("UPDATE shots SET person_id = '2' WHERE person_id = '1'")
+    assert [template for _, template in faces.templates(store, MODEL)] == [
+        template for _, template in shots_for("2")
+    ]
+
+
+def test_models_coexist_and_a_template_for_an_erased_shot_lands_on_nobody(store):
+    add_face(store, "1")
+    add_face(store, "2")
+    waiting = faces.shots_without_template(store, "other")
+    erase_face(store, "2")
+    add_face(store, "3")
+    faces.add_templates(store, "other", [(shot_id, b"new") for shot_id in waiting])
+    assert list(faces.templates(store, "other")) == [("1", b"new")] * 2
+    assert faces.shots_without_template(store, "other") == faces.shot_ids(store, "3")
+    assert {whose for whose, _ in faces.templates(store, MODEL, ["3", "9"])} == {"3"}
+
+
+def test_dropping_the_last_shot_is_an_erasure(store):
+    add_face(store, "1")
+    add_face(store, "2")
+    faces.mark_look_alikes(store, "2", "1")
+    first, last = faces.shot_ids(store, "1")
+    faces.remove_shot(store, first)
+    assert (faces.look_alikes(store), count(store, "erasures")) == ({("1", "2")}, 0)
+    faces.remove_shot(store, last)
+    assert (faces.look_alikes(store), count(store, "erasures")) == (set(), 1)
+
+
+@pytest.fixture
+def system_keyring():
+    usual, ring = keyring.get_keyring(), Keyring()
+    keyring.set_keyring(ring)
+    yield ring
+    keyring.set_keyring(usual)
+
+
+def test_a_locked_keyring_stops_faces_but_not_pins_and_makes_no_second_key(data, system_keyring):
+    with open_store(data) as store:
+        add_face(store, "1")
+        pins.set_pin(store, "1", "2468")
+    assert len(system_keyring.secrets) == 1
+    system_keyring.locked = True
+    with open_store(data) as store:
+        with pytest.raises(KeyUnavailable, match="locked"):
+            add_face(store, "2")
+        assert punch(store, pins.check_pin(store, "1", "2468", NOW).id)
+        system_keyring.locked = False
+        assert enrolled(store) == {"1"}
+    assert len(system_keyring.secrets) == 1
+    assert not keys.face_key_folder().exists()
+
+
+def test_a_lost_key_costs_faces_only_and_is_replaced_only_on_request(data, monkeypatch, tmp_path):
+    with open_store(data) as store:
+        add_face(store, "1")
+        pins.set_pin(store, "1", "2468")
+        with pytest.raises(UserError, match="not lost"):
+            erase_all_faces(store)
+    move_to_new_computer(monkeypatch, tmp_path / "new")
+    with open_store(data) as store:
+        for needs_key in (enrolled, lambda store: add_face(store, "2")):
+            with pytest.raises(KeyUnavailable, match="cannot be found"):
+                needs_key(store)
+        assert punch(store, pins.check_pin(store, "1", "2468", NOW).id)
+        assert erase_all_faces(store) == 1
+        add_face(store, "2")
+        assert (enrolled(store), count(store, "punches")) == ({"2"}, 1)

@@ -1,0 +1,102 @@
+"""Sites for the storage tests. To the store a face is only bytes, so these need no networks."""
+
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import keyring.backend
+import keyring.errors
+
+from facedesk.core.attendance.values import Method, Person
+from facedesk.core.checkin import check_in
+from facedesk.core.store import faces
+from facedesk.core.store.consent import Consent, notice_text
+from facedesk.core.store.people import save_person
+
+NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
+DAY = timedelta(days=1)
+MODEL = "resnet29"
+PASSPHRASE = "correct horse battery"
+
+
+def shots_for(person_id, count=2):
+    random = Random(person_id)
+    return [(random.randbytes(6000), random.randbytes(520)) for _ in range(count)]
+
+
+def add_face(store, person_id, name=None, now=NOW, shots=None):
+    name = name or f"Person {person_id}"
+    with store.transaction():
+        save_person(store, Person(person_id, name))
+        consent = Consent(notice_text(store), name, now)
+        faces.add_shots(store, person_id, MODEL, shots or shots_for(person_id), consent, now)
+
+
+def punch(store, person_id, now=NOW):
+    return check_in(store, person_id, Method.PIN, now).punch
+
+
+def enrolled(store):
+    return {person_id for person_id, _ in faces.templates(store, MODEL)}
+
+
+def count(store, table):
+    return store.value(f"SELECT count(*) FROM {table}")
+
+
+def stored_pieces(store, person_id):
+    """Short runs from all along a person's encrypted face data, which may span several pages."""
+    rows = store.db.execute(
+        "SELECT crop, template FROM shots JOIN templates ON shot_id = id WHERE person_id = ?",
+        (person_id,),
+    )
+    blobs = [blob for row in rows for blob in row]
+    return [blob[at : at + 16] for blob in blobs for at in range(0, len(blob) - 16, 200)]
+
+
+def files_holding(folder, pieces):
+    """Search every byte of every file. Closing a file drops this process's locks on it."""
+    contents = {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return sorted(name for name, data in contents.items() if any(p in data for p in pieces))
+
+
+def run_sql(path, script):
+    """Change a database as someone with a standard tool would."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def wreck_table(path, table):
+    """Overwrite the first page of one table or index in a closed database."""
+    with closing(sqlite3.connect(path)) as connection:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        page, size = connection.execute(query, (table,)).fetchone()
+    with path.open("rb+") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xee" * size)
+
+
+def move_to_new_computer(monkeypatch, home):
+    """Leave behind the key files of the computer that a test has used so far."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+
+
+class Keyring(keyring.backend.KeyringBackend):
+    """A system keyring that can be locked."""
+
+    priority = 0
+
+    def __init__(self):
+        self.secrets, self.locked = {}, False
+
+    def get_password(self, service, name):
+        return self._unlocked().get((service, name))
+
+    def set_password(self, service, name, secret):
+        self._unlocked()[service, name] = secret
+
+    def _unlocked(self):
+        if self.locked:
+            raise keyring.errors.KeyringLocked
+        return self.secrets

@@ -1,6 +1,7 @@
 """Starting Qt, or saying in one line why it cannot start. Importing this loads no Qt."""
 
 import ctypes
+import logging
 import os
 import re
 import sys
@@ -12,6 +13,8 @@ from facedesk.core.errors import UserError
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
+
+log = logging.getLogger(__name__)
 
 DEBIAN_PACKAGES: Final = (
     "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 "
@@ -46,7 +49,7 @@ def start_qt(*, needs_display: bool = True) -> "QApplication":
         arguments += ["-platform", f"{wanted};offscreen"]
     qInstallMessageHandler(leave_if_fatal)
     application = QApplication(arguments)
-    qInstallMessageHandler(None)
+    qInstallMessageHandler(lambda kind, place, message: log.info("Qt: %s", message))
     application.setApplicationName("FaceDesk")
     application.setDesktopFileName("facedesk")
     return application

@@ -9,7 +9,17 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 from facedesk.gui.theme import Tone
 
 Role = Literal[
-    "giant", "display", "figure", "title", "lead", "heading", "strong", "body", "muted", "caption", "pill"
+    "giant",
+    "display",
+    "figure",
+    "title",
+    "lead",
+    "heading",
+    "strong",
+    "body",
+    "muted",
+    "caption",
+    "pill",
 ]
 
 

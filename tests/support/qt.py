@@ -111,7 +111,8 @@ def _give(answer, dialog):
 
 def press_keys(widget, text):
     """Type on the keyboard, ending with Enter, as a badge reader does."""
-    QTest.keyClicks(widget, text)
+    for letter in text:
+        QTest.keyClick(widget, letter)
     QTest.keyClick(widget, Qt.Key.Key_Return)
 
 

@@ -1,0 +1,55 @@
+"""The capture thread, as the window sees it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from facedesk.core.errors import UserError
+from facedesk.core.vision.camera import CameraStatus, Capture, Frame
+from facedesk.core.vision.camera_sources import Feed, open_feed
+from facedesk.core.vision.face import Image
+
+
+class Camera(QObject):
+    """Plays one source at a time. `watchers` get each frame on the capture thread."""
+
+    changed = Signal()
+    _reported = Signal()
+
+    def __init__(self, parent: QObject, connect: Callable[[str], Feed] = open_feed) -> None:
+        super().__init__(parent)
+        self.source = ""
+        self.watchers: list[Callable[[Frame], object]] = []
+        self._connect = connect
+        self._capture: Capture | None = None
+        self._reported.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def status(self) -> CameraStatus:
+        return self._capture.status if self._capture else CameraStatus.OPENING
+
+    def play(self, source: str) -> None:
+        if self._capture and source == self.source:
+            return
+        self.stop()
+        self.source = source
+        self._capture = Capture(
+            source, self._pass_on, lambda status: self._reported.emit(), connect=self._connect
+        )
+        self.changed.emit()
+        self._capture.start()
+
+    def stop(self) -> None:
+        if self._capture:
+            self._capture.stop()
+            self._capture = None
+
+    def snapshot(self) -> Image:
+        frame = self._capture.newest() if self._capture else None
+        if frame is None:
+            raise UserError(self.tr("There is no camera picture. Open a photo instead."))
+        return frame.image
+
+    def _pass_on(self, frame: Frame) -> None:
+        for watcher in self.watchers:
+            watcher(frame)

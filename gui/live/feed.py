@@ -1,0 +1,192 @@
+"""The mirrored camera picture, with boxes that glide over it."""
+
+from dataclasses import astuple, dataclass
+from math import exp, sin
+from typing import Final
+
+import cv2
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from facedesk.core.desk import Scene
+from facedesk.core.vision.camera import Frame
+from facedesk.core.vision.face import Box, Image
+from facedesk.core.vision.quality import Hint
+from facedesk.gui.theme import DARK, Tone, colour
+from facedesk.gui.widgets.icons import draw_icon
+
+_CORNER: Final = 16
+_GLIDE_SECONDS: Final = 0.06
+_EMPTY_LOBBY_RATE: Final = 12
+"""Pictures a second while nobody is there to see them."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Picture:
+    """The part of a frame that is in view, mirrored and at the screen's own resolution."""
+
+    pixels: Image
+    source: Box
+    time: float
+
+
+def part_in_view(frame: Box, view: Box) -> Box:
+    """Return the middle of the frame that fills the view.
+
+    The central square always stays, so that nobody is recognised without seeing themselves.
+    """
+    scale = max(view.width / frame.width, view.height / frame.height)
+    scale = min(scale, min(view.width, view.height) / min(frame.width, frame.height))
+    width, height = min(frame.width, view.width / scale), min(frame.height, view.height / scale)
+    left, top = (frame.width - width) // 2, (frame.height - height) // 2
+    return Box(left, top, left + max(1, int(width)), top + max(1, int(height)))
+
+
+def glide(shown: list[Box], targets: tuple[Box, ...], seconds: float) -> list[Box]:
+    """Return a box for each target, moved towards it from the shown box that it overlaps most."""
+    share = 1 - exp(-max(seconds, 0) / _GLIDE_SECONDS)
+    boxes = []
+    for target in targets:
+        start = max(shown, key=target.overlap, default=target)
+        ends = zip(
+            astuple(start if start.overlap(target) else target), astuple(target), strict=True
+        )
+        boxes.append(Box(*(a + (b - a) * share for a, b in ends)))
+    return boxes
+
+
+class Feed(QWidget):
+    """Shows frames as they come, however far behind recognition is."""
+
+    _prepared = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName(self.tr("Camera picture"))
+        self.setMinimumSize(320, 240)
+        self.tone: Tone = "accent"
+        self.watched = True
+        self.pictures_shown = 0
+        self._view = Box(0, 0, 320, 240)
+        self._newest: _Picture | None = None
+        self._shown: _Picture | None = None
+        self._scene: Scene | None = None
+        self._boxes: list[Box] = []
+        self._prepared.connect(self.update, Qt.ConnectionType.QueuedConnection)
+
+    def offer(self, frame: Frame) -> None:
+        """Prepare a frame. This runs on the camera's thread, so that painting is a plain copy."""
+        view, scene, last = self._view, self._scene, self._newest
+        empty = scene and not scene.faces
+        if not self.watched or (empty and last and frame.time - last.time < 1 / _EMPTY_LOBBY_RATE):
+            return
+        height, width = frame.image.shape[:2]
+        part = part_in_view(Box(0, 0, width, height), view)
+        scale = min(view.width / part.width, view.height / part.height)
+        size = max(1, round(part.width * scale)), max(1, round(part.height * scale))
+        pixels = frame.image[int(part.top) : int(part.bottom), int(part.left) : int(part.right)]
+        mirrored = cv2.flip(cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA), 1)
+        self._newest = _Picture(cv2.resize(mirrored, size), part, frame.time)  # type: ignore[arg-type]
+        self._prepared.emit()
+
+    def show_scene(self, scene: Scene | None) -> None:
+        self._scene = scene
+
+    def clear(self) -> None:
+        """Show nothing, rather than a picture that is no longer true."""
+        self._newest = self._scene = None
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ratio = self.devicePixelRatioF()
+        self._view = Box(0, 0, self.width() * ratio, self.height() * ratio)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        picture = self._newest
+        with QPainter(self) as painter:
+            if picture is None:
+                painter.fillRect(self.rect(), colour("surface"))
+            else:
+                area = self._draw_picture(painter, picture)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self._draw_boxes(painter, picture, area)
+            self._round_corners(painter)
+        self.pictures_shown += picture is not self._shown
+        self._shown = picture
+
+    def _draw_picture(self, painter: QPainter, picture: _Picture) -> QRectF:
+        height, width = picture.pixels.shape[:2]
+        image = QImage(picture.pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(self.devicePixelRatioF())
+        size = image.deviceIndependentSize()
+        spare = QPointF((self.width() - size.width()) // 2, (self.height() - size.height()) // 2)
+        if size != self.size():
+            painter.fillRect(self.rect(), QColor(DARK.rail))
+        painter.drawImage(spare, image)
+        return QRectF(spare, size)
+
+    def _draw_boxes(self, painter: QPainter, picture: _Picture, area: QRectF) -> None:
+        if self._scene is None:
+            return
+        scene, source = self._scene, picture.source
+        seconds = picture.time - self._shown.time if self._shown else 0
+        self._boxes = glide(self._boxes, scene.faces, seconds)
+        scale = area.width() / source.width
+
+        def on_screen(box: Box) -> QRectF:
+            left, top = source.right - box.right, box.top - source.top
+            place = QRectF(left * scale, top * scale, box.width * scale, box.height * scale)
+            return place.translated(area.topLeft())
+
+        if scene.subject is None:
+            guide = QRectF(0, 0, area.height() * 0.42, area.height() * 0.52)
+            guide.moveCenter(on_screen(scene.zone).center())
+            _draw_corners(painter, guide, QColor(255, 255, 255, 130), 3)
+        for face, box in zip(scene.faces, self._boxes, strict=True):
+            pad = box.width * scale * 0.1
+            place = on_screen(box).adjusted(-pad, -pad, pad, pad)
+            if face == scene.subject:
+                _draw_corners(painter, place, QColor(getattr(DARK, self.tone)), 5)
+                if scene.hint is Hint.TURN_HEAD:
+                    _draw_turn(painter, place, picture.time)
+            else:
+                _draw_corners(painter, place, QColor(255, 255, 255, 170), 2)
+
+    def _round_corners(self, painter: QPainter) -> None:
+        # Clipping the picture instead would cost more than drawing it.
+        outside = QPainterPath()
+        outside.addRect(QRectF(self.rect()))
+        outside.addRoundedRect(QRectF(self.rect()), _CORNER, _CORNER)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(outside, colour("window"))
+
+
+def _draw_corners(painter: QPainter, box: QRectF, ink: QColor, width: int) -> None:
+    arm = box.width() * 0.2
+    path = QPainterPath()
+    for corner, across, down in (
+        (box.topLeft(), arm, arm),
+        (box.topRight(), -arm, arm),
+        (box.bottomLeft(), arm, -arm),
+        (box.bottomRight(), -arm, -arm),
+    ):
+        path.moveTo(corner + QPointF(0, down))
+        path.lineTo(corner + QPointF(0, down * 0.6))
+        path.quadTo(corner, corner + QPointF(across * 0.6, 0))
+        path.lineTo(corner + QPointF(across, 0))
+    painter.strokePath(path, QPen(ink, width, c=Qt.PenCapStyle.RoundCap))
+
+
+def _draw_turn(painter: QPainter, face: QRectF, time: float) -> None:
+    """Draw an arrow on each side of the face, the two brightening by turns."""
+    for side, name in ((-1, "arrow-left"), (1, "arrow-right")):
+        disc = QRectF(0, 0, 56, 56)
+        disc.moveCenter(face.center() + QPointF(side * (face.width() / 2 + 44), 0))
+        painter.setOpacity(0.65 + 0.35 * side * sin(3 * time))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(DARK.accent))
+        painter.drawEllipse(disc)
+        draw_icon(painter, disc.adjusted(12, 12, -12, -12), name, QColor(DARK.on_accent))
+    painter.setOpacity(1)

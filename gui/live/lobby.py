@@ -1,0 +1,120 @@
+"""What the Check-in panel shows between people: the clock and, outside the kiosk, today's list."""
+
+from PySide6.QtCore import QDate, QLocale, Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from facedesk.core.attendance.values import Direction
+from facedesk.core.checkin import Entry, today
+from facedesk.core.store.people import count_people
+from facedesk.gui.context import Context
+from facedesk.gui.widgets.buttons import Button
+from facedesk.gui.widgets.cards import EmptyState
+from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
+from facedesk.gui.widgets.pictures import avatar
+from facedesk.gui.widgets.table import Column, Rows, Table
+from facedesk.gui.widgets.text import Label, restyle
+
+
+class Lobby(QWidget):
+    pin_requested = Signal()
+    visitor_requested = Signal()
+    admin_requested = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._organisation = Label(role="heading", tone="accent", wrap=True)
+        self._time = Label(role="display")
+        self._date = Label(role="muted", wrap=True)
+        self._rows: Rows[Entry] = Rows(
+            [
+                Column(
+                    "", lambda e: e.person.name, picture=lambda e: avatar(e.person.name, None, 30)
+                ),
+                Column("", self._punch_text, 96, True, lambda e: "muted" if _out(e) else "good"),
+            ]
+        )
+        self._enroll = Button(
+            self.tr("Enroll someone"), lambda: context.enroll_requested.emit(""), icon="user-plus"
+        )
+        self._empty = EmptyState("door", self.tr("Nobody yet today"), "", self._enroll)
+        table = Table(self._rows, self._empty)
+        table.horizontalHeader().hide()
+        table.setAccessibleName(self.tr("Today"))
+        table.setSelectionMode(Table.SelectionMode.NoSelection)
+        table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._today = boxed(column(10, Label(self.tr("Today"), "strong"), table, gap=4))
+        self._invitation = Label(role="lead", tone="muted", wrap=True)
+        self._welcome = boxed(
+            column(STRETCH, Label(self.tr("Welcome"), "figure"), self._invitation, STRETCH, gap=4)
+        )
+        admin = Button(
+            self.tr("Admin"), self.admin_requested.emit, icon="lock-simple", kind="quiet"
+        )
+        self._admin = boxed(row(STRETCH, admin, STRETCH))
+        ways = (
+            Button(self.tr("ID and PIN"), self.pin_requested.emit, icon="dots-nine"),
+            Button(self.tr("Visitor"), self.visitor_requested.emit, icon="identification-badge"),
+        )
+        for way in ways:
+            way.setProperty("large", True)
+        heading = column(self._organisation, self._time, self._date, gap=0)
+        self.setLayout(
+            column(heading, (self._today, 1), (self._welcome, 1), row(*ways), self._admin)
+        )
+        timer = QTimer(self, interval=1000)
+        timer.timeout.connect(self._tick)
+        timer.start()
+        context.changed.connect(self._refresh)
+        self.set_kiosk(False)
+
+    def set_kiosk(self, kiosk: bool) -> None:
+        self._today.setVisible(not kiosk)
+        self._welcome.setVisible(kiosk)
+        self._admin.setVisible(kiosk)
+        restyle(self._time, "role", "giant" if kiosk else "display")
+        restyle(self._date, "role", "lead" if kiosk else "muted")
+        restyle(self._organisation, "role", "title" if kiosk else "heading")
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _tick(self) -> None:
+        if f"{self._context.now().astimezone(self._context.zone):%H:%M}" != self._time.text():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        context = self._context
+        now = context.now().astimezone(context.zone)
+        self._organisation.setText(context.settings.organisation)
+        self._organisation.setVisible(bool(context.settings.organisation))
+        self._time.setText(f"{now:%H:%M}")
+        self._date.setText(QLocale().toString(QDate(now.year, now.month, now.day), "dddd d MMMM"))
+        self._invitation.setText(
+            self.tr("Look at the camera to check in or out.")
+            if context.settings.recognition == "open"
+            else self.tr("Enter your ID, then look at the camera.")
+        )
+        entries = [] if self._today.isHidden() else today(context.store, now)
+        if entries != self._rows.rows:
+            self._rows.show(entries)
+        if not entries:
+            anyone = count_people(context.store) > 0
+            self._enroll.setVisible(not anyone)
+            self._empty.advice.setText(
+                self.tr("People appear here as they check in.")
+                if anyone
+                else self.tr("Enroll the first person. It takes a minute.")
+            )
+
+    def _punch_text(self, entry: Entry) -> str:
+        text = self.tr("Out {}") if _out(entry) else self.tr("In {}")
+        return (text if entry.punch.direction else "{}").format(f"{entry.punch.local:%H:%M}")
+
+
+def _out(entry: Entry) -> bool:
+    return entry.punch.direction is Direction.OUT

@@ -1,0 +1,57 @@
+"""What the three panels beside the feed have in common."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from facedesk.core.desk import Desk, Scene
+from facedesk.core.vision.camera import Frame
+from facedesk.core.vision.images import PHOTO_SUFFIXES
+from facedesk.core.vision.quality import Hint
+from facedesk.gui.context import Context
+from facedesk.gui.live.recognition import Recognition
+from facedesk.gui.live.stage import Stage
+from facedesk.gui.widgets.cards import Card
+from facedesk.gui.widgets.dialogs import choose_files
+
+Result = TypeVar("Result")
+
+
+class Panel(Card):
+    def __init__(self, context: Context, stage: Stage, recognition: Recognition) -> None:
+        super().__init__()
+        self.context, self.stage, self.recognition = context, stage, recognition
+        self._turn = 0
+
+    def look(self, desk: Desk, frame: Frame) -> Scene:
+        """Look at a frame, on the recognition thread. Unless overridden, nobody is recognised."""
+        return desk.watch(frame.image, frame.time)
+
+    def show_scene(self, scene: Scene) -> None:
+        hint = scene.hint if scene.faces else Hint.NO_FACE
+        self.stage.hint.say(self.tr(hint.text) if hint else "")
+
+    def open_photos(self, paths: list[Path]) -> None:
+        """Take photos that were chosen, or dropped on the window."""
+
+    def choose_photos(self) -> None:
+        kinds = self.tr("Photos ({})").format(" ".join(f"*{end}" for end in PHOTO_SUFFIXES))
+        if paths := choose_files(self, self.tr("Open photos"), kinds):
+            self.open_photos(paths)
+
+    def forget(self) -> None:
+        """Drop all that is on show, and any answer that is still on its way."""
+        self._turn += 1
+
+    def ask(
+        self,
+        work: Callable[[Desk], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        turn = self._turn
+        self.recognition.ask(
+            work,
+            lambda result: turn == self._turn and done(result),
+            lambda error: turn == self._turn and failed(error),
+        )

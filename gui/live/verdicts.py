@@ -1,0 +1,94 @@
+"""A verdict on screen: what was decided, why, and how each candidate scored."""
+
+from typing import Final
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QLayout, QWidget
+
+from facedesk.core.matching.verdict import Outcome, Verdict
+from facedesk.core.store.database import Store
+from facedesk.core.store.people import find_person
+from facedesk.gui.live.people import portrait
+from facedesk.gui.theme import Tone, colour
+from facedesk.gui.widgets.icons import Glyph
+from facedesk.gui.widgets.layout import column, row
+from facedesk.gui.widgets.text import Label
+
+_TOP_SCORE: Final = 10
+_MOST_CANDIDATES: Final = 3
+
+
+class ScoreBar(QWidget):
+    """A score as a bar, with a mark where the threshold is."""
+
+    def __init__(self, score: float, threshold: float) -> None:
+        super().__init__()
+        self._score, self._threshold = score, threshold
+        self.setFixedHeight(16)
+        self.setAccessibleName(self.tr("Score {:.1f}, threshold {:.1f}").format(score, threshold))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        def place(score: float) -> float:
+            return self.width() * min(max(score / _TOP_SCORE, 0.03), 1)
+
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            ink = "good" if self._score >= self._threshold else "edge"
+            for shade, end in (("muted_soft", self.width()), (ink, place(self._score))):
+                painter.setBrush(colour(shade))
+                painter.drawRoundedRect(QRectF(0, 4, end, 8), 4, 4)
+            painter.setPen(QPen(colour("text"), 2))
+            mark = place(self._threshold)
+            painter.drawLine(QPointF(mark, 0), QPointF(mark, 16))
+
+
+class VerdictView(QWidget):
+    """`claimed` names the person asked about; with `pair`, two photos were compared."""
+
+    def __init__(
+        self, store: Store, verdict: Verdict, claimed: str = "", pair: bool = False
+    ) -> None:
+        super().__init__()
+        match = verdict.outcome is Outcome.MATCH
+        tone: Tone = "good" if match else "bad" if verdict.outcome is Outcome.UNKNOWN else "warn"
+        icon = {"good": "check", "bad": "x", "warn": "question"}[tone]
+        headline = Label(self._headline(store, verdict, claimed, pair), "heading", wrap=True)
+        body = column(
+            row(Glyph(icon, tone, 40, disc=True), (headline, 1)),
+            Label(verdict.reason, "muted", wrap=True),
+            gap=8,
+        )
+        if verdict.score is not None:
+            if pair:
+                body.addLayout(_scored(self.tr("Likeness"), verdict.score, verdict.threshold))
+            for candidate in verdict.candidates[:_MOST_CANDIDATES]:
+                if person := find_person(store, candidate.person):
+                    bar = _scored(person.name, candidate.score, verdict.threshold)
+                    body.addLayout(row(portrait(store, person, 42), (bar, 1)))
+            key = self.tr("The mark is the threshold, {:.1f}.").format(verdict.threshold)
+            body.addWidget(Label(key, "caption"))
+        self.setLayout(body)
+
+    def _headline(self, store: Store, verdict: Verdict, claimed: str, pair: bool) -> str:
+        match verdict.outcome:
+            case Outcome.MATCH if pair:
+                return self.tr("The same person")
+            case Outcome.MATCH if person := find_person(store, verdict.person or ""):
+                return self.tr("This is {}").format(person.name)
+            case Outcome.UNKNOWN if pair:
+                return self.tr("Not the same person")
+            case Outcome.UNKNOWN if claimed:
+                return self.tr("This is not {}").format(claimed)
+            case Outcome.UNKNOWN:
+                return self.tr("Nobody who is enrolled")
+            case Outcome.AMBIGUOUS:
+                return self.tr("Too close to call")
+            case _:
+                return self.tr("Cannot tell")
+
+
+def _scored(name: str, score: float, threshold: float) -> QLayout:
+    words = row((Label(name, "strong", wrap=True), 1), Label(f"{score:.1f}", "strong"))
+    return column(words, ScoreBar(score, threshold), gap=0)

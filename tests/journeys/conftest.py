@@ -1,0 +1,29 @@
+"""Whole stories through the real entry point. Only the camera and the clock are replaced."""
+
+import pytest
+
+from facedesk.core.store.database import open_store
+from facedesk.core.store.settings import change_settings, mark_set_up
+from support.desk import Clock, FrontDesk
+from support.leaks import nothing_leaked
+
+
+@pytest.fixture(autouse=True)
+def tidy(qapp, monkeypatch):
+    with nothing_leaked(monkeypatch):
+        yield
+
+
+@pytest.fixture
+def site(folders):
+    """A site in UTC that is past its set-up. Stills cannot turn their heads, so liveness is off."""
+    with open_store(folders.data) as store:
+        change_settings(store, timezone="UTC", liveness=False, sound=False)
+        mark_set_up(store)
+        yield store
+
+
+@pytest.fixture
+def desk(folders, tmp_path):
+    """Call `desk.run(story)` to launch FaceDesk, play `story()` in its window, and quit."""
+    return FrontDesk(folders, tmp_path / "camera", Clock())

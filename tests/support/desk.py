@@ -1,0 +1,154 @@
+"""The real window, opened through main(), with a folder of frames for a camera."""
+
+import shutil
+import sys
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import cv2
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from facedesk.core.samples import sample_photos
+from facedesk.gui.demo_camera import in_the_room
+from facedesk.gui.window import Window
+from facedesk.main import main
+from support.qt import answering, click, fill, press_keys, words
+
+PATIENCE = 120
+"""Seconds. A first run converts the networks."""
+
+
+@dataclass
+class Clock:
+    """Stands still until a test sets `time`."""
+
+    time: datetime = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
+
+    def __call__(self):
+        return self.time
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+class FrontDesk:
+    def __init__(self, folders, camera, clock):
+        self.folders, self.camera, self.clock = folders, camera, clock
+        self.window = None
+        self.show(None)
+
+    def run(self, story, *options):
+        """Launch FaceDesk, call `story()` once its window is open, and quit."""
+        faults, hook = [], sys.excepthook
+
+        def play():
+            # The window would turn a bug in a slot into a notice; here it must fail the test.
+            sys.excepthook = hook
+            try:
+                windows = QApplication.topLevelWidgets()
+                (self.window,) = [w for w in windows if isinstance(w, Window) and w.isVisible()]
+                self.window.context.now = self.clock
+                story()
+            except BaseException as fault:
+                faults.append(fault)
+            QApplication.exit()
+
+        QTimer.singleShot(0, lambda: QTimer.singleShot(0, play))
+        folders = ("--data", self.folders.data, "--models", self.folders.models)
+        status = main([*map(str, (*folders, "--camera", self.camera, *options))])
+        self.window = None
+        if faults:
+            raise faults[0]
+        assert status == 0
+
+    # The camera
+
+    def show(self, photo):
+        """Put one sample photo in front of the camera, or with None leave the room empty."""
+        self.camera.mkdir(exist_ok=True)
+        draft = self.camera.with_name("frame.bmp")
+        cv2.imwrite(str(draft), in_the_room(photo))
+        draft.replace(self.camera / "frame.bmp")
+        for old in self.camera.glob("*.jpg"):
+            old.unlink()
+
+    def play(self, visit):
+        """Put a folder of JPEG frames in front of the camera."""
+        shutil.copytree(visit, self.camera, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        (self.camera / "frame.bmp").unlink(missing_ok=True)
+
+    def step_up(self, person, photo=0):
+        """Have one of `SAMPLE_PEOPLE` stand at the desk."""
+        self.show(sample_photos(person)[photo])
+
+    def step_away(self):
+        """Empty the room for long enough to end a visit, and clear the card."""
+        self.show(None)
+        self.watch(lambda scene: not scene.faces and not scene.present)
+        self.stage.card.dismiss()
+
+    # The window
+
+    @property
+    def stage(self):
+        return self.window.live.stage
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + (15 if self.window.recognition.state.device else PATIENCE)
+        while not condition():
+            assert time.monotonic() < deadline, f"still showing:\n{words(self.window)}"
+            pause(10)
+
+    def watch(self, condition, frames=1):
+        """Wait until recognition has seen this many scenes that meet the condition."""
+        scenes = []
+        connection = self.window.recognition.saw.connect(lambda scene: scenes.append(scene))
+        self.wait_until(lambda: sum(map(bool, map(condition, scenes))) >= frames)
+        self.window.recognition.disconnect(connection)
+
+    def sees(self, text):
+        self.wait_until(lambda: text in words(self.window))
+
+    def card(self):
+        """Wait for a card, and return what it says."""
+        self.wait_until(lambda: self.stage.card.result)
+        return words(self.stage.card)
+
+    def click(self, text):
+        click(self.window, text)
+
+    def fill(self, name, text):
+        fill(self.window, name, text)
+
+    def tap(self, digits):
+        """Enter digits on the keypad."""
+        for key in (*digits, "OK"):
+            click(QApplication.activeModalWidget() or self.window, key)
+
+    def scan(self, code):
+        press_keys(self.window.windowHandle(), code)
+
+    # Whole errands
+
+    def enroll(self, name, person_id, pin=""):
+        """Enroll whoever is in front of the camera, from one shot."""
+        self.click("Enroll")
+        self.fill("Name", name)
+        self.fill("ID (optional)", person_id)
+        self.fill("PIN (optional)", pin)
+        self.watch(lambda scene: scene.subject and not scene.hint, frames=2)
+        with answering("I agree"):
+            self.click("One shot")
+        self.sees("1 shot")
+        self.click("Save")
+        self.sees(f"{name} is enrolled")
+
+    def use_pin(self, person_id, pin):
+        self.click("ID and PIN")
+        self.tap(person_id)
+        self.tap(pin)

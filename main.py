@@ -16,6 +16,11 @@ class QtScreen:
 
         return open_window(folders, camera, kiosk)
 
+    def check_display(self) -> str:
+        from facedesk.gui.display import check_display
+
+        return check_display()
+
     def play_demo(self, models: Path, screenshot: Path | None) -> int:
         from facedesk.gui.demo import play_demo
 

@@ -1,6 +1,8 @@
 """The command line's root: global options, the list of commands, and exit statuses."""
 
+import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,7 @@ from facedesk.cli import attendance, care, faces, lab, models, people
 from facedesk.cli.console import AsJson, Invocation, Screen, invocation, tell
 from facedesk.core.errors import UserError
 from facedesk.core.folders import Folders
+from facedesk.core.logs import logging_to
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (faces, people, attendance, models, lab, care):
@@ -43,6 +46,8 @@ def root(
         raise typer.Exit
     if context.invoked_subcommand is None:
         raise typer.Exit(options.screen.open_window(options.folders, camera, kiosk))
+    if context.invoked_subcommand != "demo":
+        context.with_resource(logging_to(options.folders.data))
 
 
 @app.command()
@@ -57,6 +62,8 @@ def demo(
 
 def run(arguments: Sequence[str], screen: Screen) -> int:
     """Return 0 when done, 1 for no match or refused inputs, and 2 if the command could not run."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(list(arguments), prog_name="facedesk", obj=Invocation(screen, Folders.choose()))
     except SystemExit as end:

@@ -8,7 +8,11 @@ import pytest
 from hypothesis import settings
 
 from facedesk.core.folders import Folders
+from facedesk.core.networks.catalogue import CATALOGUE
+from facedesk.core.networks.weights import install, is_installed
+from facedesk.core.progress import unwatched
 from facedesk.main import main
+from support.models import SOURCES, model_source
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
@@ -31,6 +35,16 @@ def private_home(tmp_path_factory, monkeypatch):
 def built_in_models(pytestconfig):
     """A models folder with nothing added. Its conversions are kept between runs."""
     return pytestconfig.cache.mkdir("built-in-models")
+
+
+@pytest.fixture(scope="session")
+def recommended_models(pytestconfig):
+    """A models folder with FaceNet and minifasnet, which tests must leave as it is."""
+    models = pytestconfig.cache.mkdir("recommended-models")
+    for name in SOURCES:
+        if not is_installed(models, name):
+            install(models, CATALOGUE[name], model_source(name), unwatched)
+    return models
 
 
 @pytest.fixture

@@ -49,4 +49,6 @@ def find_model(name: str) -> Model:
 
 def find_network(network: str) -> tuple[Model, WeightsFile]:
     """Return the model that a network belongs to, and the file with its weights."""
-    return next((m, file) for m in CATALOGUE.values() for file in m.files if file.network == network)
+    return next(
+        (m, file) for m in CATALOGUE.values() for file in m.files if file.network == network
+    )

@@ -12,6 +12,7 @@ from facedesk.core.progress import Progress
 from facedesk.resources import RESOURCES
 
 LARGEST_FILE: Final = 1_000_000_000
+_MARKER: Final = "changed"
 BUNDLED: Final = RESOURCES / "converted"
 """The executable has no torch, so its build puts finished conversions here."""
 
@@ -24,6 +25,17 @@ def is_installed(models: Path, name: str) -> bool:
     )
 
 
+def last_change(models: Path) -> int:
+    """Return a number that moves when `announce_change` is called, by any process."""
+    marker = models / _MARKER
+    return marker.stat().st_mtime_ns if marker.exists() else 0
+
+
+def announce_change(models: Path) -> None:
+    """Have every running FaceDesk load its models and calibrations afresh."""
+    (models / _MARKER).touch()
+
+
 def identity(models: Path, network: str) -> str:
     """Return the checksum that a network's weights had when they were added."""
     model, file = find_network(network)
@@ -34,7 +46,9 @@ def identity(models: Path, network: str) -> str:
 def read_weights(models: Path, network: str) -> bytes:
     model, file = find_network(network)
     path = _path(models, model, file)
-    if path.exists() and sha256(weights := path.read_bytes()).hexdigest() == identity(models, network):
+    if path.exists() and sha256(weights := path.read_bytes()).hexdigest() == identity(
+        models, network
+    ):
         return weights
     remedy = "Install FaceDesk again" if model.built_in else "Add the model again"
     raise UserError(f"The file of the model {model.name} is damaged or missing. {remedy}.")

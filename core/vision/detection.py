@@ -23,14 +23,14 @@ class Detector:
         self._propose = haar_proposer() if haar else pnet_proposer(runtime.network("pnet"))
         self._rnet, self._onet = runtime.network("rnet"), runtime.network("onet")
 
-    def detect(self, image: Image, smallest: float) -> list[Face]:
-        """Return the faces that are at least about `smallest` pixels high, widest first."""
+    def detect(self, image: Image, smallest: float, known: Sequence[Face] = ()) -> list[Face]:
+        """Return the faces from about `smallest` pixels high, except those that are `known`."""
         small, shrunk = image, 1
         while smallest / shrunk >= 1.6 * _RNET_SIDE and min(small.shape[:2]) >= 2:
             height, width = (length // 2 for length in small.shape[:2])
             small, shrunk = resize(small[: 2 * height, : 2 * width], width, height), shrunk * 2
         proposals = self._propose(small, smallest / shrunk)[:_MOST_PROPOSALS]
-        faces: list[Face] = []
+        faces = list(known)
         # Most proposals are parts of the likeliest face, and need no look once that is found.
         for batch in np.split(proposals, [_FIRST_BATCH]):
             fresh = [_is_new(Box(*row), faces) for row in (batch * shrunk).tolist()]
@@ -40,7 +40,7 @@ class Detector:
                 face = first and self.follow(image, first)
                 if face and _is_new(face.box, faces):
                     faces.append(face)
-        return sorted(faces, key=lambda face: -face.box.width)
+        return faces[len(known) :]
 
     def follow(self, image: Image, face: Face) -> Face | None:
         """Find a face again near where it was, at a small part of the cost of detecting it."""
@@ -62,7 +62,7 @@ class Detector:
         (offsets,), (marks,), (odds,) = self._onet(cut(image, to_image, _ONET_SIDE)[None])
         if odds[1] < _CONFIRMED:
             return None
-        corners = offsets.reshape(2, 2) + [[0], [1]]  # noqa: RUF005
+        corners = offsets.reshape(2, 2) + np.array([[0], [1]])
         shares = np.vstack([marks.reshape(2, 5).T, corners.mean(0)])
         points = (shares * _ONET_SIDE - 0.5) @ to_image[:, :2].T + to_image[:, 2]
         x, y = (points[5] + 0.5).tolist()
@@ -76,4 +76,4 @@ def _rows(boxes: Sequence[Box]) -> Floats:
 
 
 def _is_new(box: Box, faces: Sequence[Face]) -> bool:
-    return not any(box.shared_area(face.box) > 0.6 * min(box.area, face.box.area) for face in faces)
+    return box.is_apart_from(face.box for face in faces)

@@ -1,6 +1,7 @@
 """Pictures, and where the faces in them are."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -53,6 +54,10 @@ class Box:
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(width, 0) * max(height, 0)
+
+    def is_apart_from(self, others: Iterable["Box"]) -> bool:
+        """Is this a place of its own, neither mostly inside another box nor mostly around one?"""
+        return all(self.shared_area(box) <= 0.6 * min(self.area, box.area) for box in others)
 
     def overlap(self, other: "Box") -> float:
         """Return the intersection over the union, from 0 to 1."""

@@ -91,7 +91,9 @@ def _layout(
     cells = np.zeros((rows, columns, 4), np.float32)
     for x, y, wide, high in tiles:
         top, left = np.mgrid[0 : high - _CELL + 1 : _STRIDE, 0 : wide - _CELL + 1 : _STRIDE]
-        boxes = np.dstack([left, top, left + _CELL, top + _CELL]) * ([width / wide, height / high] * 2)
+        boxes = np.dstack([left, top, left + _CELL, top + _CELL]) * (
+            [width / wide, height / high] * 2
+        )
         row, column = y // _STRIDE, x // _STRIDE
         cells[row : row + len(boxes), column : column + boxes.shape[1]] = boxes
     return (bottom, right), tiles, cells

@@ -1,0 +1,119 @@
+"""Making a calibration from the embeddings of labelled photos."""
+
+from collections.abc import Sequence
+from typing import Final
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from facedesk.core.errors import UserError
+from facedesk.core.matching.calibration import HIGHEST_SCORE, REACH, Calibration, Cohort
+from facedesk.core.matching.templates import likeness, make_templates
+from facedesk.core.vision.face import Floats
+
+FEWEST_PEOPLE: Final = 30
+FEWEST_WITH_TWO_PHOTOS: Final = 10
+_DIMENSIONS: Final = 96
+_WHITENING: Final = 0.15
+_CLUSTERS: Final = 24
+_MIXTURES: Final = 2
+_PEOPLE_PER_CLUSTER: Final = 10
+"""No mean or covariance is kept of fewer people than this."""
+_PRIOR_PHOTOS: Final = 10
+_FOLDS: Final = 5
+_MOST_PAIRED: Final = 6000
+_PAIRS_PER_LEVEL: Final = 25
+
+Labels = NDArray[np.intp]
+
+
+def fit_calibration(
+    embeddings: Floats, people: ArrayLike, fingerprint: Sequence[Floats], seed: int = 0
+) -> Calibration:
+    """`people` names each row's person. The same rows and seed give the same calibration."""
+    _, labels, photos = np.unique(people, return_inverse=True, return_counts=True)
+    if len(photos) < FEWEST_PEOPLE or (photos > 1).sum() < FEWEST_WITH_TWO_PHOTOS:
+        raise UserError(
+            f"A calibration needs at least {FEWEST_PEOPLE} people, {FEWEST_WITH_TWO_PHOTOS} of "
+            f"them with two photos or more. This has {len(photos)} and {(photos > 1).sum()}."
+        )
+    random = np.random.default_rng(seed)
+    mean = embeddings.mean(0)
+    projection = _projection(embeddings - mean, labels, [len(part) for part in fingerprint])
+    points = (embeddings - mean) @ projection
+    # A face is always near a cohort that it helped to make, so each is credited by one without it.
+    credits, folds = np.empty(len(points), np.float32), random.permutation(len(photos)) % _FOLDS
+    for fold in range(_FOLDS):
+        out = folds[labels] == fold
+        credits[out] = _cohort(points[~out], labels[~out], random).credit(points[out])
+    paired = random.permutation(len(points))[:_MOST_PAIRED]
+    levels = _levels(make_templates(points, credits)[paired], labels[paired])
+    cohort = _cohort(points, labels, random)
+    return Calibration(np.concatenate(fingerprint), mean, projection, cohort, levels)
+
+
+def _projection(centred: Floats, labels: Labels, widths: list[int]) -> Floats:
+    """Weigh the networks equally, keep the main axes, and damp those on which one person varies."""
+    parts = np.split(centred, np.cumsum(widths)[:-1], axis=1)
+    balance = np.repeat([part.var(0).sum() ** -0.5 for part in parts], widths)
+    axes = np.linalg.eigh(np.cov(centred * balance, rowvar=False))[1][:, ::-1][:, :_DIMENSIONS]
+    projection = balance[:, None] * axes
+    points = centred @ projection
+    own = points - _group_means(points, labels)[labels]
+    spread, directions = np.linalg.eigh(own.T @ own)
+    projection = projection @ directions * (spread / spread.mean() + 0.3) ** -_WHITENING
+    scaled: Floats = (projection / np.sqrt((centred @ projection).var(0).sum())).astype(np.float32)
+    return scaled
+
+
+def _cohort(points: Floats, labels: Labels, random: np.random.Generator) -> Cohort:
+    centres, whiteners, log_weights = [], [], []
+    for _ in range(_MIXTURES):
+        cluster = _clusters(points, labels, random)
+        means = _group_means(points, cluster)
+        offsets = points - means[cluster]
+        usual = offsets.T @ offsets / (len(points) - len(means))
+        for index, centre in enumerate(means):
+            own = offsets[cluster == index]
+            covariance = (own.T @ own + _PRIOR_PHOTOS * usual) / (len(own) - 1 + _PRIOR_PHOTOS)
+            spread, directions = np.linalg.eigh(covariance)
+            widened = 1 + 2 * spread / REACH
+            centres.append(centre)
+            whiteners.append(directions / np.sqrt(REACH * widened))
+            log_weights.append(np.log(len(own) / len(points)) - np.log(widened).sum() / 2)
+    return Cohort(*(np.array(part, np.float32) for part in (centres, whiteners, log_weights)))
+
+
+def _clusters(points: Floats, labels: Labels, random: np.random.Generator) -> Labels:
+    wanted = min(_CLUSTERS, max(1, len(set(labels)) // (3 * _PEOPLE_PER_CLUSTER)))
+    cv2.setRNGSeed(int(random.integers(1 << 31)))
+    until = (cv2.TERM_CRITERIA_MAX_ITER, 30, 0)
+    start = np.empty(0, np.int32)
+    centres = np.asarray(cv2.kmeans(points, wanted, start, until, 1, cv2.KMEANS_PP_CENTERS)[2])
+    while True:
+        cluster: Labels = np.argmax(points @ centres.T - (centres**2).sum(1) / 2, axis=1)
+        people = [len(set(labels[cluster == index])) for index in range(len(centres))]
+        if min(people) >= _PEOPLE_PER_CLUSTER or len(centres) == 1:
+            return cluster
+        centres = np.delete(centres, np.argmin(people), axis=0)
+
+
+def _group_means(points: NDArray[np.floating], groups: Labels) -> NDArray[np.float64]:
+    sums = np.zeros((groups.max() + 1, points.shape[1]))
+    np.add.at(sums, groups, points)
+    return sums / np.bincount(groups)[:, None]
+
+
+def _levels(templates: Floats, labels: Labels) -> Floats:
+    """Count strangers' likeness as far as there are pairs enough, and continue in a straight line.
+
+    The tail thins faster than exponentially, so the straight line errs on the strict side.
+    """
+    strangers = likeness(templates, templates)[labels[:, None] < labels]
+    scores = np.arange(0, HIGHEST_SCORE + 0.5, 0.5)
+    counted = scores[len(strangers) * 10**-scores >= _PAIRS_PER_LEVEL]
+    levels = np.quantile(strangers, 1 - 10**-counted)
+    step = (levels[-1] - levels[-3]) / 2
+    beyond = levels[-1] + step * np.arange(1, len(scores) - len(counted) + 1)
+    return np.concatenate([levels, beyond]).astype(np.float32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Final
 from zoneinfo import ZoneInfo
@@ -101,7 +101,7 @@ def turn_round(store: Store, greeting: Greeting, now: datetime) -> Greeting:
         if greeting.repeat:
             punch = _record(store, punch)
         else:
-            punch = replace(punch, clock_set_back=old.clock_set_back)
+            punch = punch._replace(clock_set_back=old.clock_set_back)
             correct(store, old, punch, "Desk", "Wrong direction", now)
             punches.note_visit(store, punch)
         return _greet(store, greeting.person, punch, settings, now)
@@ -124,22 +124,32 @@ def _recording(store: Store) -> Iterator[None]:
 
 
 def _record(store: Store, punch: Punch) -> Punch:
-    past = punch.time + CLOCK_SLACK
-    visit = punches.last_visit(store, punch.person_id)
-    # A day's limit, so that a clock that once ran years ahead does not flag every punch till then.
-    if (visit and visit[0].time > past) or punches.desk_was_ahead(store, past, past + _DAY):
-        punch = replace(punch, clock_set_back=True)
+    punch = punch._replace(clock_set_back=_clock_went_back(store, punch.person_id, punch.time))
     punches.add_punches(store, [punch])
     punches.note_visit(store, punch)
     return punch
 
 
-def _same_visit(store: Store, person_id: str, rules: Rules, now: datetime) -> Punch | None:
+def _clock_went_back(store: Store, person_id: str, now: datetime) -> bool:
+    ahead = now + CLOCK_SLACK
     visit = punches.last_visit(store, person_id)
+    # A day's limit, so that a clock that once ran years ahead does not flag every punch till then.
+    return bool(visit and visit[0].time > ahead) or punches.desk_was_ahead(
+        store, ahead, ahead + _DAY
+    )
+
+
+def _same_visit(store: Store, person_id: str, rules: Rules, now: datetime) -> Punch | None:
     latest = next(punches.punches_before(store, person_id, now + CLOCK_SLACK), None)
-    if visit and visit[0] == latest and -CLOCK_SLACK <= now - visit[1] < rules.repeat:
-        return latest
-    return latest if latest and now - latest.time < rules.repeat else None
+    visit = punches.last_visit(store, person_id)
+    if visit and visit[0].clock_set_back:
+        latest = visit[0]
+    if latest is None:
+        return None
+    seen = visit[1] if visit and visit[0] == latest else latest.time
+    # A punch from before the clock went back only seems recent.
+    stale = not latest.clock_set_back and _clock_went_back(store, person_id, now)
+    return latest if -CLOCK_SLACK <= now - seen < rules.repeat and not stale else None
 
 
 def _heading(store: Store, person_id: str, rules: Rules, now: datetime) -> Direction:

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
-from functools import cache
 from typing import Final
 from zoneinfo import ZoneInfo
 
 from facedesk.core.attendance.days import Days
-from facedesk.core.attendance.expected import Expected
 from facedesk.core.attendance.printouts import RollCall
 from facedesk.core.attendance.shifts import (
     Flag,
@@ -18,7 +16,7 @@ from facedesk.core.attendance.shifts import (
     pair_punches,
     starts_afresh,
 )
-from facedesk.core.attendance.timesheet import Duty, Line, Timesheet, duties, lines_of
+from facedesk.core.attendance.timesheet import Line, Timesheet, duties, lines_of
 from facedesk.core.attendance.values import Person, Punch, folded, normal_id
 from facedesk.core.errors import UserError
 from facedesk.core.progress import Progress, unwatched
@@ -46,21 +44,16 @@ def timesheet(
     rules, zone = Rules.of(settings), ZoneInfo(settings.timezone)
     # A punch from another zone, or hours that cross midnight, reach into the days around.
     start, end = days.widened(2).bounds(zone)
-
-    @cache
-    def duties_under(expected: Expected) -> list[Duty]:
-        return duties(expected, days.widened(1), zone)
-
     lines: list[Line] = []
     with store.db.atomic():  # One snapshot, whatever the desk records meanwhile.
         chosen = _chosen(store, person_id, department)
         only = person_id and normal_id(person_id)
         shifts = shifts_between(store, start, end, rules, now, only, progress)
         for person in chosen:
-            due = duties_under(person.expected) if person.expected else []
-            if due or person.id in shifts:
-                found = lines_of(person, shifts.get(person.id, ()), due, rules.grace, now)
-                lines += _while_employed(store, person, [x for x in found if x.date in days], now)
+            own = shifts.get(person.id, ())
+            judged = _judged_days(store, person, days.widened(1), now)
+            due = duties(person.expected, judged, zone) if person.expected and judged else ()
+            lines += (x for x in lines_of(person, own, due, rules.grace, now) if x.date in days)
     return Timesheet(days, lines, settings.organisation, settings.timezone)
 
 
@@ -128,14 +121,19 @@ def _chosen(store: Store, person_id: str | None, department: str | None) -> list
     return sorted(wanted, key=lambda person: (folded(person.name), person.id))
 
 
-def _while_employed(store: Store, person: Person, lines: list[Line], now: datetime) -> list[Line]:
-    """Drop absences from before a person's first punch and, once deactivated, after their last."""
-    if all(line.shift for line in lines):
-        return lines
+def _judged_days(store: Store, person: Person, days: Days, now: datetime) -> Days | None:
+    """Return those of `days` on which a person can be late or absent.
+
+    Nobody is absent before they joined, nor after they left. Where no date says when that was,
+    their first and last punches do.
+    """
+    if person.expected is None:
+        return None
     first = next(punches.punches_from(store, person.id, _DAWN), None)
-    last = next(punches.punches_before(store, person.id, now), None)
-    joined = (person.expected and person.expected.since) or (first and first.local.date())
-    left = date.max if person.active else last and last.local.date()
-    return [
-        line for line in lines if line.shift or (joined and left and joined <= line.date <= left)
-    ]
+    joined = person.expected.since or (first.local.date() if first else date.max)
+    left = now.date() + timedelta(1)
+    if not person.active:
+        last = next(punches.punches_before(store, person.id, now), None)
+        left = last.local.date() if last else date.min
+    joined, left = max(joined, days.first), min(left, days.last)
+    return Days(joined, left) if joined <= left else None

@@ -9,12 +9,14 @@ from facedesk.core.attendance.tables import Row
 from facedesk.core.attendance.values import LONGEST_ID, Person, Punch, check_text
 from facedesk.core.errors import UserError
 
+# Beside "Employee ID", a plain "ID" numbers the rows of some other system's table.
 ID_SPELLINGS: Final = (
-    "id, employee id, staff id, person id, member id, user id, emp id, employee number, "
-    "employee no, staff number, staff no, member number, member no, emp no, personnel number, "
-    "personnel no, payroll number, payroll no, payroll id, employee code, emp code, id number, "
-    "id no, worker id, badge id, badge number, badge no"
+    "employee id, staff id, person id, member id, emp id, worker id, employee number, employee no, "
+    "staff number, staff no, member number, member no, emp no, employee code, emp code, user id, "
+    "id, id number, id no, personnel number, personnel no, payroll id, payroll number, payroll no, "
+    "badge id, badge number, badge no"
 )
+_FORMULA_ERRORS: Final = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"})
 
 
 class Outcome(StrEnum):
@@ -41,7 +43,11 @@ def id_in(row: Row) -> str:
     """Return a row's ID, or raise `UserError` if the row cannot be trusted."""
     if row.spills:
         raise UserError("The row has more cells than there are headings. Is a comma unquoted?")
+    if errors := _FORMULA_ERRORS.intersection(row.cells.values()):
+        raise UserError(f"A cell holds the spreadsheet error {min(errors)}.")
     person_id = check_text(row.cells["id"], "ID", LONGEST_ID)
+    if re.fullmatch(r"(?:grand |sub-?)?totals?:?", person_id, re.IGNORECASE):
+        raise UserError("This is a row of totals.")
     if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", person_id):
         raise UserError("A spreadsheet has rounded this ID. Format the column as text.")
     return person_id

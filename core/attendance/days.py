@@ -8,7 +8,7 @@ from typing import Final
 
 from facedesk.core.errors import UserError
 
-YEARS: Final = range(1971, 2200)
+YEARS: Final = range(1970, 2200)
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,9 @@ def _parse(text: str) -> Expected:
         days.update((first + step) % 7 for step in range((last - first) % 7 + 1))
     start, end = _clock(*found.group(2, 3, 4)), _clock(*found.group(5, 6, 7))
     # "9-5" and "9:00-5:00" mean an office day to their writer, but read as twenty hours.
-    half_day_clock = end < start and start.hour <= 12 and not found[7]
+    half_day_clock = (
+        time() < end < start and start.hour < 12 and not (found[7] or found[5][0] == "0")
+    )
     if not days or half_day_clock:
         raise ValueError(text)
     return Expected(frozenset(days), start, end, date.fromisoformat(found[8]) if found[8] else None)

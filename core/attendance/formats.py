@@ -46,11 +46,13 @@ def record(line: Line) -> dict[str, object]:
 
 
 def timesheet_csv(sheet: Timesheet) -> str:
+    people = (total.person for total in sheet.totals)
+    who = {p.id: [_as_text(text) for text in (p.id, p.name, p.department)] for p in people}
     return _csv(
         HEADINGS,
         (
             (
-                *map(_as_text, (line.person.id, line.person.name, line.person.department)),
+                *who[line.person.id],
                 line.date,
                 _wall(line.start),
                 _wall(line.end),
@@ -142,4 +144,4 @@ def _as_text(text: str) -> str:
 
 
 def _wall(time: datetime | None) -> str:
-    return time.isoformat(" ")[:19] if time else ""
+    return f"{time.date()} {time.time()}" if time else ""

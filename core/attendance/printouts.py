@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from html import escape
+from itertools import cycle
 from typing import Final
 
 from facedesk.core.attendance.formats import FLAG_WORDS
@@ -14,10 +15,9 @@ from facedesk.core.attendance.values import Visitor
 _STYLE: Final = """
 h1 { font-size: 20pt; margin: 0 }
 p { color: #5a6479; margin: 2px 0 }
-table { border-collapse: collapse; font-size: 9pt }
+table { font-size: 9pt }
 th.title { background: white; font-size: 12pt; padding-top: 16px }
-th { background: #e8edfd; padding: 4px }
-td { border-bottom: 1px solid #c5ccda; padding: 3px 4px }
+th { background: #e8edfd }
 """
 _BOX: Final = "\N{BALLOT BOX}"
 _RIGHT: Final = frozenset({"Hours", "h:mm", "Days", "Late", "Absent", "To check"})
@@ -46,7 +46,7 @@ def timesheet_html(sheet: Timesheet) -> str:
     ]
     columns = {"ID": 9, "Name": 22, "Department": 15, "Days": 7, "Hours": 10, "h:mm": 10}
     parts = [
-        _table(
+        table(
             "Totals",
             columns | {"Late": 6, "Absent": 9, "To check": 12},
             [*totals, ("", "All", "", "", *_hours(sheet.worked), "", "", sheet.to_check or "")],
@@ -59,8 +59,8 @@ def timesheet_html(sheet: Timesheet) -> str:
             for line in lines
         ]
         rows.append(("Total", "", "", *_hours(total.worked), "", ""))
-        parts.append(_table(f"{total.person.name} ({total.person.id})", columns, rows))
-    return _page("Timesheet", (sheet.organisation, str(sheet.days), sheet.timezone), parts)
+        parts.append(table(f"{total.person.name} ({total.person.id})", columns, rows))
+    return page("Timesheet", (sheet.organisation, str(sheet.days), sheet.timezone), parts)
 
 
 def roll_call_html(roll: RollCall) -> str:
@@ -72,17 +72,17 @@ def roll_call_html(roll: RollCall) -> str:
             for line in lines
         ]
         columns = {"Here": 8, "Name": 36, "ID": 16, "Department": 24, "Since": 16}
-        return _table(f"{title} ({len(rows)})", columns, rows)
+        return table(f"{title} ({len(rows)})", columns, rows)
 
     def since(time: datetime | None) -> str:
         return f"{time.astimezone(roll.time.tzinfo):%a %H:%M}" if time else ""
 
     guests = [(_BOX, guest.name, guest.host, since(guest.arrived)) for guest in roll.visitors]
     columns = {"Here": 8, "Name": 36, "Host": 40, "Since": 16}
-    parts = [people("On site", roll.people), _table(f"Visitors ({len(guests)})", columns, guests)]
+    parts = [people("On site", roll.people), table(f"Visitors ({len(guests)})", columns, guests)]
     if roll.doubtful:
         parts.append(people("Never checked out, so perhaps on site", roll.doubtful))
-    return _page("Roll call", (roll.organisation, f"{roll.time:%A %Y-%m-%d %H:%M}"), parts)
+    return page("Roll call", (roll.organisation, f"{roll.time:%A %Y-%m-%d %H:%M}"), parts)
 
 
 def remark(line: Line) -> str:
@@ -95,7 +95,7 @@ def _hours(worked: timedelta) -> tuple[str, str]:
     return f"{decimal_hours(worked):.2f}", hours_and_minutes(worked)
 
 
-def _page(title: str, facts: Iterable[str], parts: Iterable[str]) -> str:
+def page(title: str, facts: Iterable[str], parts: Iterable[str]) -> str:
     subtitle = escape(" · ".join(filter(None, facts)))
     return (
         f"<html><head><title>{title}</title><style>{_STYLE}</style></head>"
@@ -103,21 +103,24 @@ def _page(title: str, facts: Iterable[str], parts: Iterable[str]) -> str:
     )
 
 
-def _table(title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object]]) -> str:
+def table(title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object]]) -> str:
     sides = ["right" if heading in _RIGHT else "left" for heading in widths]
     head = "".join(
         f'<th align="{side}" width="{width}%">{heading}</th>'
         for side, (heading, width) in zip(sides, widths.items(), strict=True)
     )
+    # Stripes, because Qt takes three times as long to lay out ruled cells.
     body = "".join(
-        "<tr>"
-        + "".join(
-            f'<td align="{side}">{escape(str(cell))}</td>'
-            for side, cell in zip(sides, row, strict=True)
-        )
-        + "</tr>"
-        for row in rows
+        f"<tr{stripe}>{''.join(map(_cell, sides, row))}</tr>"
+        for stripe, row in zip(cycle(("", ' bgcolor="#f3f5f9"')), rows)
     )
     # In the head, the title is repeated on each page that the table runs on to.
     caption = f'<th class="title" align="left" colspan="{len(widths)}">{escape(title)}</th>'
-    return f'<table width="100%"><thead><tr>{caption}</tr><tr>{head}</tr></thead>{body}</table>'
+    return (
+        '<table width="100%" cellspacing="0" cellpadding="4">'
+        f"<thead><tr>{caption}</tr><tr>{head}</tr></thead>{body}</table>"
+    )
+
+
+def _cell(side: str, value: object) -> str:
+    return f'<td align="{side}">{escape(str(value))}</td>'

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from facedesk.core.attendance.changes import ID_SPELLINGS, Change, Outcome, id_in, refusal
 from facedesk.core.attendance.tables import Layout, Row
 from facedesk.core.attendance.times import CLOCK, DateOrder, date_part, read_time
-from facedesk.core.attendance.values import Direction, Method, Punch, new_punch
+from facedesk.core.attendance.values import Direction, Method, Punch, folded, new_punch
 from facedesk.core.errors import UserError
 
 PUNCHES: Final = Layout(
@@ -108,7 +108,7 @@ def _passed_over(change: Change, outcome: Outcome, detail: str) -> Change:
 
 
 def _direction(text: str) -> Direction | None:
-    word = re.sub(r"^(?:check|clock|punch|sign|log|c(?=/))(?:ed)?|[\W_]", "", text.casefold())
+    word = re.sub(r"^(?:check|clock|punch|sign|log|c(?=/))(?:ed)?|[\W_]", "", folded(text))
     if word and word not in _DIRECTIONS:
         raise UserError(f'The direction must be in, out or blank, not "{text}".')
     return _DIRECTIONS.get(word)

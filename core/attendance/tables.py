@@ -9,14 +9,18 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
-from facedesk.core.attendance.values import tidy
+from facedesk.core.attendance.values import folded, tidy
 from facedesk.core.errors import UserError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 LARGEST_FILE: Final = 64 * 2**20
 LARGEST_UNPACKED: Final = 256 * 2**20
+MOST_CELLS: Final = 10_000_000
 TITLE_ROWS: Final = 50
 
 _WORKBOOKS: Final = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -88,9 +92,10 @@ def _text(path: Path, layout: Layout) -> Table | None:
 
     # Among every encoding, a few names are too little to go on. Excel uses the PC's own.
     likely = ["utf_8", "utf_16", locale.getencoding(), "cp1252"]
-    decoded = from_bytes(path.read_bytes(), cp_isolation=likely, threshold=10).best()
+    readable = from_bytes(path.read_bytes(), cp_isolation=likely, threshold=10)
+    decoded = min(readable, key=lambda match: not match.encoding.startswith("utf"), default=None)
     if decoded is None or "\0" in (text := str(decoded)):
-        raise UserError('It is not text in a known encoding. Save it as "CSV UTF-8" or as XLSX.')
+        raise UserError('It holds bytes that are not text. Save it as "CSV UTF-8" or as XLSX.')
     for delimiter in ",;\t|":
         if table := _under_headings(_records(text, delimiter), layout):
             if not decoded.encoding.startswith("utf") and not text.isascii():
@@ -130,10 +135,7 @@ def _workbook(path: Path, layout: Layout) -> Table | None:
                     raise UserError(f"It unpacks to over {LARGEST_UNPACKED >> 20} MB. Split it.")
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             tables = {
-                sheet.name: _under_headings(
-                    _sheet(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)),
-                    layout,
-                )
+                sheet.name: _under_headings(_sheet(book, sheet.name, path), layout)
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             }
@@ -147,11 +149,23 @@ def _workbook(path: Path, layout: Layout) -> Table | None:
     return table
 
 
-def _sheet(rows: Sequence[Sequence[object]]) -> Cells:
+def _sheet(book: "CalamineWorkbook", name: str, path: Path) -> Cells:
+    from python_calamine import CellError
+
+    merges_known = path.suffix.lower() != ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges_known)
+    if sheet.total_height * sheet.total_width > MOST_CELLS:
+        raise UserError(f'Sheet "{sheet.name}" spans over {MOST_CELLS:,} cells. Split it.')
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    # A department or a date merged down several rows is stored only in the first.
+    for (top, place), (bottom, _) in sheet.merged_cell_ranges if merges_known else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[place : place + 1] = rows[top][place : place + 1]
     # A time at midnight comes back as a bare date, which only its neighbours can tell from one.
     timed = {place for row in rows for place, cell in enumerate(row) if isinstance(cell, datetime)}
     for number, row in enumerate(rows, 1):
-        yield number, [_written(cell, place in timed) for place, cell in enumerate(row)]
+        values = (cell.value if isinstance(cell, CellError) else cell for cell in row)
+        yield number, [_written(cell, place in timed) for place, cell in enumerate(values)]
 
 
 def _written(cell: object, timed: bool) -> str:
@@ -196,4 +210,4 @@ def _clean(cell: str) -> str:
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", heading.replace("#", "no").casefold())
+    return re.sub(r"[\W_]+", "", folded(heading.replace("#", "no")))

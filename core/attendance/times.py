@@ -13,7 +13,7 @@ from facedesk.core.errors import UserError
 CLOCK: Final = re.compile(
     r"(?:^|(?<=[ T,]))(?P<hour>\d{1,2})[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
     r" ?(?:(?P<half>[ap])\.? ?m\.?)?"
-    r" ?(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$",
+    r" ?(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>1[0-4]|0?\d):?(?P<minutes>\d\d)?)?$",
     re.IGNORECASE,
 )
 _YEAR_LAST: Final = re.compile(r"(?<![\d/.-])(\d\d?)[/. -] ?(\d\d?)[/. -] ?(\d{4}|\d\d)(?![\d:])")
@@ -36,7 +36,7 @@ def date_order(written: Iterable[tuple[int, str]]) -> DateOrder | None:
     proofs: dict[DateOrder, str] = {}
     doubt = ""
     for row, text in written:
-        if found := _YEAR_LAST.search(text):
+        if found := _YEAR_LAST.search(CLOCK.sub("", text)):
             first, second, where = int(found[1]), int(found[2]), f'"{found[0]}" in row {row}'
             if second <= 12 < first <= 31:
                 proofs.setdefault(DateOrder.DAY_FIRST, where)

@@ -5,16 +5,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, tzinfo
+from functools import lru_cache
 from itertools import groupby
+from typing import Final, NamedTuple
 
 from facedesk.core.attendance.days import Days
 from facedesk.core.attendance.expected import Expected
 from facedesk.core.attendance.shifts import FAULTS, Flag, Shift
 from facedesk.core.attendance.values import Person, names_fit, normal_id
 
+_DAY: Final = timedelta(days=1)
+_NONE: Final = timedelta()
 
-@dataclass(frozen=True, slots=True)
-class Line:
+
+class Line(NamedTuple):
     """A shift, or an absence if it has none. `start` and `end` are local, for showing."""
 
     person: Person
@@ -22,8 +26,8 @@ class Line:
     shift: Shift | None = None
     start: datetime | None = None
     end: datetime | None = None
-    worked: timedelta = timedelta()
-    late: timedelta = timedelta()
+    worked: timedelta = _NONE
+    late: timedelta = _NONE
     flag: Flag | None = Flag.ABSENT
 
     @property
@@ -103,7 +107,8 @@ class Duty:
     end: datetime
 
 
-def duties(expected: Expected, days: Days, zone: tzinfo) -> list[Duty]:
+@lru_cache(maxsize=256)
+def duties(expected: Expected, days: Days, zone: tzinfo) -> Sequence[Duty]:
     return [Duty(day, *hours) for day in days if (hours := expected.on(day, zone))]
 
 
@@ -111,19 +116,18 @@ def lines_of(
     person: Person, shifts: Sequence[Shift], due: Iterable[Duty], grace: timedelta, now: datetime
 ) -> list[Line]:
     """Return a line for each shift, and one for each duty now begun that no shift touches."""
-    lines, late = [], {}
+    absences, late = [], {}
     times = [shift.first.time for shift in shifts]
     for duty in due:
-        nearby = shifts[bisect_left(times, duty.start - timedelta(days=1)) :]
+        nearby = shifts[bisect_left(times, duty.start - _DAY) : bisect_left(times, duty.end + _DAY)]
         shift = _first_to_touch(duty, nearby)
         if shift is None:
             if now - duty.start > grace:
-                lines.append(Line(person, duty.date))
+                absences.append(Line(person, duty.date))
         elif shift.start and shift.start.time - duty.start > grace:
             late[shift.first.id] = shift.start.time - duty.start
-    absences = bool(lines)
-    lines += (_line(person, shift, late.get(shift.first.id, timedelta())) for shift in shifts)
-    return sorted(lines, key=lambda line: line.date) if absences else lines
+    lines = [_line(person, shift, late.get(shift.first.id, _NONE)) for shift in shifts]
+    return sorted(absences + lines, key=lambda line: line.date) if absences else lines
 
 
 def decimal_hours(worked: timedelta) -> float:

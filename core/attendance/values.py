@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Final
+from typing import Final, NamedTuple
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -45,8 +45,8 @@ class Method(StrEnum):
     IMPORT = "import"
 
 
-@dataclass(frozen=True, slots=True)
-class Punch:
+# Punches, shifts and lines are tuples because a report makes them by the ten thousand.
+class Punch(NamedTuple):
     """One recorded moment. `time` is in UTC, and `zone` is where the desk stood.
 
     Only an imported punch can lack a direction; pairing then works it out.

@@ -34,11 +34,15 @@ class ModelList(QWidget):
         super().__init__()
         self._context = context
         self._rows = column(gap=16)
+        self._shown_missing: list[Model] = []
         self.news = Banner()
         self.setLayout(column(self._rows, self.news, gap=16))
+        self._fill()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._fill()
+        # The command line may have added one meanwhile.
+        if self.missing() != self._shown_missing:
+            self._fill()
 
     def missing(self) -> list[Model]:
         folder = self._context.folders.models
@@ -82,7 +86,7 @@ class ModelList(QWidget):
 
     def _fill(self) -> None:
         clear(self._rows)
-        missing = self.missing()
+        missing = self._shown_missing = self.missing()
         benefits = {
             "encoder": self.tr("Recognises more people at the first look."),
             "liveness": self.tr("Tells a face from a photo, so few are asked to turn their head."),

@@ -49,9 +49,9 @@ class GeneralSection(Section):
         super().__init__(context)
         zone = ZoneChoice(context.settings.timezone)
         self.bind("timezone", zone, lambda value: zone.show_zone(str(value)))
-        zone.textActivated.connect(lambda name: self.save("timezone", name))
+        zone.textActivated.connect(lambda: self.save("timezone", zone.zone))
         if typed := zone.lineEdit():
-            typed.editingFinished.connect(lambda: self.save("timezone", zone.currentText()))
+            typed.editingFinished.connect(lambda: self.save("timezone", zone.zone))
         themes: dict[Value, str] = {
             "system": self.tr("As the computer is set"),
             "light": self.tr("Light"),
@@ -228,7 +228,10 @@ class ModelsSection(Section):
             "mtcnn": self.tr("MTCNN (recommended)"),
             "haar": self.tr("Haar cascade (classic)"),
         }
-        encoders: dict[Value, str] = {"auto": self.tr("The best installed")}
+        encoders: dict[Value, str] = {
+            "auto": self.tr("The best installed"),
+            "resnet29": self.tr("The built-in encoder alone"),
+        }
         advanced = Card(
             explained(
                 self.tr("Recognise faces with"),

@@ -60,7 +60,7 @@ class CameraChoice(Choice):
             self.chosen.emit(self.source)
 
     def _ask_for_stream(self) -> str | None:
-        address = Field("rtsp://192.0.2.10/stream")
+        address = Field("rtsp://…")
         user, password = Field(self.tr("Optional")), Field(self.tr("Optional"), secret=True)
 
         def whole() -> str:

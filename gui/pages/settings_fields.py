@@ -46,15 +46,21 @@ class ZoneChoice(Choice):
         super().__init__()
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.addItems(sorted(available_timezones() - {"localtime", "Factory"}))
+        zones = sorted(available_timezones() - {"localtime", "Factory"})
+        self.addItems([name.replace("_", " ") for name in zones])
         if completer := self.completer():
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         self.show_zone(zone)
 
+    @property
+    def zone(self) -> str:
+        return "_".join(self.currentText().split())
+
     def show_zone(self, zone: str) -> None:
-        self.setCurrentIndex(self.findText(zone))
-        self.setEditText(zone)
+        name = zone.replace("_", " ")
+        self.setCurrentIndex(self.findText(name))
+        self.setEditText(name)
 
 
 class NewPin(QWidget):
@@ -94,7 +100,7 @@ def explained(title: str, advice: str | Label, control: QWidget) -> QLayout:
     note = Label(advice, "muted", wrap=True) if isinstance(advice, str) else advice
     control.setAccessibleName(title)
     control.setFixedWidth(_CONTROL_WIDTH)
-    return row((column(Label(title, "strong"), note, gap=2), 1), control, gap=32)
+    return row((column(2, Label(title, "strong"), note, 2, gap=2), 1), control, gap=32)
 
 
 class Section(QWidget):
@@ -110,7 +116,7 @@ class Section(QWidget):
         context.changed.connect(self._follow)
 
     def hold(self, *cards: QWidget) -> None:
-        self.setLayout(column(scrolling(column(4, *cards, STRETCH))))
+        self.setLayout(column(14, scrolling(column(*cards, STRETCH))))
 
     def save(self, name: str, value: object) -> None:
         try:

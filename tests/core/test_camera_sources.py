@@ -13,6 +13,7 @@ from facedesk.core.errors import UserError
 from facedesk.core.vision import camera_devices
 from facedesk.core.vision.camera import camera_label, list_cameras, read_recording
 from facedesk.core.vision.camera_devices import find_camera
+from facedesk.core.vision.camera_sources import stream_address
 from facedesk.core.vision.images import read_photo
 from support.cameras import NetworkCamera, Webcam, moving, plug_in
 from support.photos import portrait, portrait_pixels
@@ -81,6 +82,16 @@ def test_a_stream_gives_frames_in_the_same_colour_order():
         camera.behaviour = "frozen"
         frames = list(islice(read_recording(f"HTTP://{camera.address}/video"), 3))
     assert cv2.absdiff(frames[2].image, portrait_pixels()).mean() < 4
+
+
+def test_a_password_with_any_characters_reaches_the_camera_and_no_message():
+    password = "se@cr/e:t +%41é#"
+    with NetworkCamera(login=f"admin:{password}") as camera:
+        address = f"http://old:login@{camera.address}/video"
+        assert next(read_recording(stream_address(address, "admin", password))).number == 0
+        with pytest.raises(UserError, match="Check its address and password") as refusal:
+            next(read_recording(stream_address(address, "admin", "mistyped")))
+    assert "mistyped" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facedesk.core.bulk_enrollment import enroll_photos
+from facedesk.core.recognition import Recogniser
+from facedesk.core.samples import sample_photos
+from facedesk.core.store.database import open_store
+from facedesk.core.vision.camera import read_recording
 from facedesk.core.vision.images import (
     LONGEST_SIDE,
     MOST_MEGABYTES,
@@ -56,6 +61,44 @@ def test_every_way_of_saving_gives_the_same_upright_picture(saved, name):
     assert image.flags.c_contiguous
     assert image.flags.writeable
     assert difference(image, expected) < 4
+
+
+@pytest.fixture
+def recogniser(folders, tmp_path):
+    portrait().save(tmp_path / "enrolled.png")
+    with open_store(folders.data) as store:
+        recogniser = Recogniser(store, folders.models)
+        photos = {"eileen": [tmp_path / "enrolled.png"], "other": sample_photos(5)[:1]}
+        list(enroll_photos(recogniser, photos, "Room 2"))
+        yield recogniser
+
+
+def test_every_way_of_saving_gives_the_same_person(saved, recogniser):
+    found = {name: recogniser.identify(read_photo(saved / name)).person for name in SAVED_AS}
+    assert found == dict.fromkeys(SAVED_AS, "eileen")
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_photo_on_its_side_with_no_exif_is_the_same_person(tmp_path, recogniser, degrees):
+    portrait().rotate(degrees, expand=True).save(tmp_path / "a.jpg")
+    assert recogniser.identify(read_photo(tmp_path / "a.jpg")).person == "eileen"
+
+
+def test_the_same_frame_by_file_and_by_camera_gets_the_same_score(saved, recogniser):
+    frame = next(read_recording(saved / "animated.gif"))
+    by_file = recogniser.identify(read_photo(saved / "animated.gif"))
+    assert recogniser.identify(frame.image).score == by_file.score > by_file.threshold
+
+
+def test_a_batch_goes_on_past_bad_photos(saved, tmp_path, facedesk):
+    (tmp_path / "1-empty.jpg").touch()
+    (tmp_path / "2-text.jpg").write_text("hello")
+    (tmp_path / "3-cut.jpg").write_bytes((saved / "CAPITALS.JPG").read_bytes()[:4000])
+    portrait().save(tmp_path / "4-good.jpg")
+    result = facedesk("identify", "--json", *sorted(tmp_path.glob("*.jpg")))
+    assert [record["outcome"] for record in result.records] == ["unreadable"] * 3 + ["unknown"]
+    assert result.status == 1
+    assert "2-text.jpg: this is not a photo" in result.out + result.err
 
 
 def test_lossless_pixels_come_back_exactly_and_blue_first(tmp_path):

@@ -59,7 +59,7 @@ def test_every_setting_has_a_control_and_opening_the_tabs_changes_nothing(page, 
 
 def test_each_kind_of_control_saves_at_once(page, context):
     enter(control(page, GENERAL, "organisation"), "<b>José 李</b> & Co")
-    enter(control(page, GENERAL, "timezone").lineEdit(), "australia/brisbane")
+    enter(control(page, GENERAL, "timezone").lineEdit(), "america/new york")
     pick(control(page, CHECK_IN, "strictness"), "Strict")
     control(page, CHECK_IN, "sound").click()
     control(page, SHIFTS, "longest_shift_hours").stepDown()
@@ -67,7 +67,7 @@ def test_each_kind_of_control_saves_at_once(page, context):
     pick(control(page, MODELS, "device"), "The processor")
     assert load_settings(context.store) == Settings(
         organisation="<b>José 李</b> & Co",
-        timezone="Australia/Brisbane",
+        timezone="America/New_York",
         strictness=10000,
         sound=False,
         longest_shift_hours=15,

@@ -1,6 +1,7 @@
 """Stand-ins for cameras: a network camera on this machine, and webcams that misbehave."""
 
 import time
+from base64 import b64encode
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
@@ -29,10 +30,11 @@ class NetworkCamera(ThreadingHTTPServer):
 
     daemon_threads = False
 
-    def __init__(self):
+    def __init__(self, login=""):
         super().__init__(("127.0.0.1", 0), _Mjpeg)
         self.address = f"127.0.0.1:{self.server_port}"
         self.behaviour = "live"
+        self.login = b64encode(login.encode()).decode()
         self.requests = []
         self._thread = Thread(target=self.serve_forever, args=(0.01,))
 
@@ -51,6 +53,11 @@ class _Mjpeg(BaseHTTPRequestHandler):
     def do_GET(self):
         camera, number = self.server, 0
         camera.requests.append(self.path)
+        if camera.login and self.headers["Authorization"] != f"Basic {camera.login}":
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.end_headers()
+            return
         if camera.behaviour == "off":
             self.send_error(503)
             return

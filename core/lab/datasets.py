@@ -1,0 +1,73 @@
+"""Labelled faces: a folder per person, the Olivetti file, or a site's own gallery."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Final
+
+import cv2
+import numpy as np
+
+from facedesk.core.bulk_enrollment import photos_by_person
+from facedesk.core.errors import UserError
+from facedesk.core.vision.face import Box, Face
+from facedesk.core.vision.shot import Shot
+
+MOST_PHOTOS: Final = 50_000
+_OLIVETTI_SIDE: Final = 64
+_OLIVETTI_PHOTOS_EACH: Final = 10
+_OLIVETTI_FACE: Final = Face(
+    Box(-1, -12, 65, 70),
+    np.array([(17, 16), (46, 16), (31.5, 35), (20, 50), (43, 50)], np.float32),
+    1,
+)
+"""The crops are too tight for the detector, but their makers centred them all alike."""
+
+Photo = Path | Shot
+"""A file in which the face has yet to be found, or a crop in which its place is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """`people` names the person in each of `photos`. No copy is kept of one that is `private`."""
+
+    name: str
+    people: Sequence[str]
+    photos: Sequence[Photo]
+    private: bool = False
+
+
+def read_dataset(path: Path) -> Dataset:
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
+    if path.suffix.lower() == ".mat" and path.is_file():
+        return _olivetti(path)
+    if not path.is_dir():
+        raise UserError(f"{path} is neither a folder of people nor the Olivetti .mat file.")
+    groups = photos_by_person(path)
+    people = [person for person, photos in groups.items() for _ in photos]
+    if len(people) > MOST_PHOTOS:
+        raise UserError(f"{path} has {len(people):,} photos. The limit is {MOST_PHOTOS:,}.")
+    return Dataset(path.resolve().name, people, [p for own in groups.values() for p in own])
+
+
+def _olivetti(path: Path) -> Dataset:
+    if find_spec("scipy") is None:
+        raise UserError("This edition cannot read .mat files. FaceDesk's Python package can.")
+    from scipy.io import loadmat
+
+    side = _OLIVETTI_SIDE
+    try:
+        columns = loadmat(path, variable_names=["faces"])["faces"]
+        crops = columns.T.reshape(columns.shape[1], side, side).transpose(0, 2, 1)
+    except Exception as error:
+        raise UserError(
+            f"{path} is not the Olivetti file, whose variable faces has a column for each 64x64 crop."
+        ) from error
+    shots = [
+        Shot(cv2.imencode(".png", crop.astype(np.uint8))[1].tobytes(), _OLIVETTI_FACE)
+        for crop in crops
+    ]
+    people = [f"s{index // _OLIVETTI_PHOTOS_EACH + 1}" for index in range(len(shots))]
+    return Dataset(path.name, people, shots)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from facedesk.core.attendance import formats
-from facedesk.core.attendance.printouts import timesheet_html
+from facedesk.core.attendance.printouts import RollCall, timesheet_html
 from facedesk.core.attendance.timesheet import Timesheet
 from facedesk.core.attendance.workbook import timesheet_xlsx
 from facedesk.core.errors import UserError
@@ -62,6 +62,12 @@ def export_text(store: Store, sheet: Timesheet, kind: Format) -> str:
         raise UserError(f"The {kind} format needs a file to write to.")
     _audit(store, sheet, kind)
     return _AS_TEXT[kind](sheet)
+
+
+def note_roll_call(store: Store, roll: RollCall) -> None:
+    """Audit a roll call once it is out. In a fire, a full disk must not hold up the printer."""
+    detail = f"people: {len(roll.people)}, visitors: {len(roll.visitors)}"
+    audit.record(store, "roll call exported", detail=detail)
 
 
 def warnings(store: Store, sheet: Timesheet, kind: Format | None) -> list[str]:

@@ -40,15 +40,16 @@ def write_pdf(html: str, path: Path) -> None:
         draft.write_bytes(memory.data().data())
 
 
-def print_html(parent: QWidget, html: str) -> None:
-    """Ask for a printer, and print."""
+def print_html(parent: QWidget, html: str) -> bool:
+    """Ask for a printer and print. Return False if the user cancels."""
     from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
     dialog = QPrintDialog(printer, parent)
-    if dialog.exec():
+    if accepted := bool(dialog.exec()):
         _draw(html, printer)
     dialog.deleteLater()
+    return accepted
 
 
 def _draw(html: str, paper: QPagedPaintDevice) -> None:

@@ -80,9 +80,14 @@ def roll_call(parent: QWidget, context: Context) -> None:
         name = f"roll call {roll.time:%Y-%m-%d %H.%M}.pdf"
         if path := choose_destination(dialog, parent.tr("Save the roll call"), name, "*.pdf"):
             write_pdf(html, path)
+            exports.note_roll_call(context.store, roll)
             context.notify(parent.tr("Saved {}").format(path.name))
+
+    def send() -> None:
+        if print_html(dialog, html):
+            exports.note_roll_call(context.store, roll)
 
     dialog.add_cancel(parent.tr("Close"))
     dialog.add_action(parent.tr("Save as PDF"), save, "plain")
-    dialog.add_action(parent.tr("Print"), lambda: print_html(dialog, html))
+    dialog.add_action(parent.tr("Print"), send)
     dialog.ask()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QTableView
 from facedesk.core.attendance.expected import Expected
 from facedesk.core.attendance.values import Method, Person
 from facedesk.core.checkin import check_in
-from facedesk.core.store import visitors
+from facedesk.core.store import audit, visitors
 from facedesk.core.store.people import all_people, save_person
 from facedesk.gui.pages.attendance import AttendancePage
 from facedesk.gui.pages.importing import import_roster
@@ -156,11 +156,12 @@ def test_a_pdf_is_drawn_off_the_gui_thread(page, settle, tmp_path):
     assert (tmp_path / "out.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_the_roll_call_can_be_saved(page, tmp_path):
+def test_the_roll_call_can_be_saved(page, context, tmp_path):
     with answering("Save as PDF", tmp_path / "roll.pdf") as said:
         click(page, "Roll call")
     assert "People on site: 1\nVisitors: 1" in said[0]
     assert (tmp_path / "roll.pdf").read_bytes().startswith(b"%PDF")
+    assert audit.entries(context.store)[0].action == "roll call exported"
 
 
 def test_a_visitor_can_be_signed_out_and_erased(page, settle):

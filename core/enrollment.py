@@ -22,8 +22,10 @@ __all__ = ["MOST_SHOTS", "Review", "ShotRefused", "enroll", "review", "take_shot
 
 MOST_SHOTS: Final = 100
 """For one person, over all their looks."""
-_NEW_LOOK_ALLOWANCE: Final = 1.2
+_NEW_LOOK_ALLOWANCE: Final = 0.7
 """A new look is added because it fails to match, so it may fall this far short of a match."""
+_FIRST_SHOTS_ALLOWANCE: Final = 1.2
+"""A person's first shots are meant to vary, and there is no one's record to take over."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,36 +113,45 @@ def save(
 
 
 def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Review:
-    own = _own_shots(gallery, person_id, templates)
+    choose = _like_those_on_file if person_id in gallery else _like_most_others
+    own = choose(gallery, person_id, templates)
     foreign = tuple(position for position in range(len(templates)) if position not in own)
-    ranked = gallery.rank(pool(templates[own])[0]) if own else []
-    bar = gallery.threshold()
-    return Review(foreign, tuple(c for c in ranked if c.person != person_id and c.score >= bar))
+    if not own:
+        return Review(foreign, ())
+    probe = pool(templates[own])[0]
+    look_alikes = tuple(
+        other
+        for other in gallery.rank(probe)
+        if other.person != person_id
+        and other.score
+        >= gallery.threshold(shift=gallery.shift(probe, other.person, gallery.shots(other.person)))
+    )
+    return Review(foreign, look_alikes)
 
 
-def _own_shots(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
-    """Return the positions of the shots that are this person's."""
-    bar = gallery.threshold(one_to_one=True) - _NEW_LOOK_ALLOWANCE
-    positions = range(len(templates))
-    if person_id in gallery:
-        # Each is judged against what is on file alone, so a stranger's shots cannot vouch for it.
-        scores = [gallery.score(template, gallery.shots(person_id)) for template in templates]
-        return [
-            position
-            for position, score in enumerate(scores)
-            if score >= bar and not _is_another(gallery, templates[position], person_id, score)
-        ]
+def _like_those_on_file(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
+    """Each shot is judged alone, so that a stranger's shots cannot vouch for one another."""
+    own = []
+    for position, template in enumerate(templates):
+        verdict = gallery.judge(template, person_id)
+        claimed, *rivals = verdict.candidates
+        outdone = any(r.score >= max(verdict.threshold, claimed.score + MARGIN) for r in rivals)
+        if claimed.score >= verdict.threshold - _NEW_LOOK_ALLOWANCE and not outdone:
+            own.append(position)
+    return own
+
+
+def _like_most_others(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
+    def belongs(template: Floats, shots: Floats) -> bool:
+        bar = gallery.threshold(True, gallery.shift(template, person_id, shots))
+        return gallery.score(template, shots) >= bar - _FIRST_SHOTS_ALLOWANCE
+
     own = [int(likeness(templates, templates).sum(1).argmax())]
     while joined := [
         position
-        for position in positions
-        if position not in own and gallery.score(templates[position], templates[own]) >= bar
+        for position, template in enumerate(templates)
+        if position not in own and belongs(template, templates[own])
     ]:
         own += joined
     # With no majority, there is no telling which face is meant.
     return sorted(own) if 2 * len(own) > len(templates) else []
-
-
-def _is_another(gallery: Gallery, template: Floats, person_id: str, own_score: float) -> bool:
-    best = gallery.rank(template)[0]
-    return best.person != person_id and best.score >= max(gallery.threshold(), own_score + MARGIN)

@@ -17,7 +17,7 @@ MARGIN: Final = 1.0
 """A match must be ten times less likely from a stranger than the runner-up's score is."""
 _SHORTLIST: Final = 8
 _CANDIDATES: Final = 5
-_SITE_SAMPLE: Final = 500
+_SITE_SAMPLE: Final = 2500
 _ONE_SHOT_HANDICAP: Final = 0.7
 
 
@@ -40,7 +40,6 @@ class Gallery:
         self.people = list(self._shots)
         sizes = np.array([len(shots) for shots in self._shots.values()]) // (4 * calibration.width)
         self._pooled = pool(self._decode(b"".join(self._shots.values())), sizes.cumsum() - sizes)
-        self._shift: float | None = None
 
     def __contains__(self, person: str) -> bool:
         return person in self._shots
@@ -57,14 +56,18 @@ class Gallery:
             self._pooled = np.resize(self._pooled, (2 * len(self.people), self.calibration.width))
         row = len(self.people) - 1 if self.people[-1] == person else self.people.index(person)
         self._pooled[row] = pool(self.shots(person))
-        self._shift = None
 
-    def threshold(self, one_to_one: bool = False) -> float:
-        if self._shift is None:
-            sample = self._pooled[: len(self.people) : len(self.people) // _SITE_SAMPLE + 1]
-            pairs = likeness(sample, sample)[np.triu_indices(len(sample), 1)]
-            self._shift = site_shift(self.calibration.score(pairs))
-        return threshold(self.strictness, 1 if one_to_one else len(self.people), self._shift)
+    def threshold(self, one_to_one: bool = False, shift: float = 0) -> float:
+        """Return the score that a match needs. With no `shift`, it is the least it can be."""
+        return threshold(self.strictness, 1 if one_to_one else len(self.people), shift)
+
+    def shift(self, probe: Floats, person: str, shots: Floats) -> float:
+        """Return how much more than usual this face and this person resemble everyone else here."""
+        step = len(self.people) // _SITE_SAMPLE + 1
+        others = [other != person for other in self.people[::step]]
+        sample = self._pooled[: len(self.people) : step][others]
+        scores = self.calibration.score(likeness(sample, np.vstack([probe, pool(shots)])))
+        return (site_shift(scores[:, 0]) + site_shift(scores[:, 1])) / 2
 
     def score(self, probe: Floats, shots: Floats) -> float:
         """Score a face against a person: against all their shots pooled, or the nearest alone.
@@ -87,13 +90,14 @@ class Gallery:
 
     def judge(self, probe: Floats, claimed: str | None = None) -> Verdict:
         """Say who a face is or, given the ID of an enrolled person, whether it is theirs."""
-        bar, candidates = self.threshold(one_to_one=claimed is not None), self.rank(probe)
+        one_to_one, candidates = claimed is not None, self.rank(probe)
         if not candidates:
-            return Verdict(Outcome.UNKNOWN, "Nobody is enrolled yet.", bar)
+            return Verdict(Outcome.UNKNOWN, "Nobody is enrolled yet.", self.threshold())
         best = candidates[0]
         if claimed is not None:
             best = Candidate(claimed, self.score(probe, self.shots(claimed)))
         rivals = [candidate for candidate in candidates if candidate.person != best.person]
+        bar = self.threshold(one_to_one, self.shift(probe, best.person, self.shots(best.person)))
         if best.score < bar:
             outcome, reason = Outcome.UNKNOWN, "The score is below the threshold."
         elif best.person in self.look_alikes:

@@ -11,25 +11,28 @@ SMALLEST_GALLERY: Final = 100
 _SAFETY: Final = 0.2
 """A calibration is itself a sample, so aim at about two thirds of the promised rate."""
 _MOST_RAISE: Final = 2.5
-_TRUSTED_PAIRS: Final = 30
+_NEIGHBOURS: Final = 4
+_ONE_FACE: Final = 7.5
+"""Scores from here up come from twins or from one face under two IDs, not from the site."""
 
 
 def threshold(strictness: int, people: int, site_shift: float = 0) -> float:
     """Return the score at which at most 1 stranger in `strictness` matches one of `people`."""
-    usual = math.log10(strictness * max(people, SMALLEST_GALLERY)) + _SAFETY
-    at_this_site = math.log10(strictness * max(people, 1)) + site_shift
-    return min(max(usual, at_this_site), usual + _MOST_RAISE)
+    usual = math.log10(strictness * max(people, SMALLEST_GALLERY))
+    # A shift well below 1 is mostly chance, so it counts only in part.
+    believed = site_shift * min(max(site_shift, 0), 1)
+    at_this_site = math.log10(strictness * max(people, 1)) + believed
+    return min(max(usual, at_this_site), usual + _MOST_RAISE) + _SAFETY
 
 
-def site_shift(pair_scores: Floats) -> float:
-    """Return how much higher strangers score here than the calibration expects.
+def site_shift(scores: Floats) -> float:
+    """Return by how much a face's best scores against other enrolled people exceed the expected.
 
-    `pair_scores` are between different enrolled people. A few pairs are believed only in part.
+    One camera in one light makes everyone look alike, and some faces more than others.
     """
-    # One face under two IDs, or twins, say nothing about strangers.
-    scores = pair_scores[pair_scores < threshold(1000, SMALLEST_GALLERY) + _MOST_RAISE]
-    rank = max(3, len(scores) // 1000)
-    if len(scores) < rank:
+    strangers = np.sort(scores[scores < _ONE_FACE])
+    if not len(strangers):
         return 0
-    shift = float(np.partition(scores, -rank)[-rank]) - math.log10(len(scores) / rank)
-    return max(shift, 0) * len(scores) / (len(scores) + _TRUSTED_PAIRS)
+    # Strangers' scores are exponential by construction, so these are the means of each rank.
+    expected = np.cumsum(1 / np.arange(len(strangers), 0, -1)) / math.log(10)
+    return float((strangers - expected)[-_NEIGHBOURS:].mean())

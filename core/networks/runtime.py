@@ -92,7 +92,7 @@ def torch_network(models: Path, name: str, device: str) -> Network:
 
 
 def best_device() -> str:
-    """Return cuda, mps or cpu. Torch takes seconds to import, so it is asked only given a driver."""
+    """Return cuda, mps or cpu. Torch is slow to import, so it is asked only given a driver."""
     if not _has_gpu_driver() or find_spec("torch") is None:
         return "cpu"
     import torch

@@ -76,7 +76,7 @@ def suppress(boxes: Floats, odds: Floats, overlap: float) -> NDArray[np.intp]:
 def _layout(
     width: int, height: int, smallest: float
 ) -> tuple[tuple[int, int], list[tuple[int, int, int, int]], Floats]:
-    """Return the mosaic's size, each level's place in it, and the box that each output stands for."""
+    """Return the mosaic's size, each level's place in it, and the box behind each output."""
     tiles: list[tuple[int, int, int, int]] = []
     scale, x, y, bottom = _CELL / smallest, 0, 0, 0
     while min(width, height) * scale >= _CELL:

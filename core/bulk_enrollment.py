@@ -1,6 +1,7 @@
 """Enrolling from photo files: one person's, or a folder of many people's."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -83,26 +84,26 @@ def enroll_photos(
     recogniser.refresh()
     engine, wording = recogniser.engine, notice_text(recogniser.store)
     paths = (path for own in photos.values() if len(own) <= MOST_SHOTS for path in own)
-    results = in_parallel(lambda path: _take(engine, path), paths)
-    for done, (person_id, own) in enumerate(photos.items()):
-        progress(done, len(photos))
-        if len(own) > MOST_SHOTS:
-            problem = f"{len(own)} photos are over the limit of {MOST_SHOTS} for one person."
-            yield Enrolled(person_id, 0, REFUSED, (problem,))
-            continue
-        taken = [next(results) for _ in own]
-        if recogniser.engine is not engine:
-            raise UserError("The model was changed meanwhile. Enroll again to do the rest.")
-        try:
-            known = find_person(recogniser.store, person_id) or Person(person_id, person_id)
-            known = replace(known, name=name or known.name)
-            person = check_person(replace(known, department=department or known.department))
-            consent = Consent(wording, person.name, datetime.now(UTC), kept_at)
-            yield _enroll(recogniser, person, taken, consent)
-        except (StorageError, KeyUnavailable):
-            raise
-        except UserError as error:
-            yield Enrolled(person_id, 0, REFUSED, (str(error),))
+    with closing(in_parallel(lambda path: _take(engine, path), paths)) as results:
+        for done, (person_id, own) in enumerate(photos.items()):
+            progress(done, len(photos))
+            if len(own) > MOST_SHOTS:
+                problem = f"{len(own)} photos are over the limit of {MOST_SHOTS} for one person."
+                yield Enrolled(person_id, 0, REFUSED, (problem,))
+                continue
+            taken = [next(results) for _ in own]
+            if recogniser.engine is not engine:
+                raise UserError("The model was changed meanwhile. Enroll again to do the rest.")
+            try:
+                known = find_person(recogniser.store, person_id) or Person(person_id, person_id)
+                known = replace(known, name=name or known.name)
+                person = check_person(replace(known, department=department or known.department))
+                consent = Consent(wording, person.name, datetime.now(UTC), kept_at)
+                yield _enroll(recogniser, person, taken, consent)
+            except (StorageError, KeyUnavailable):
+                raise
+            except UserError as error:
+                yield Enrolled(person_id, 0, REFUSED, (str(error),))
     progress(len(photos), len(photos))
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Final, TypeVar
 
@@ -12,8 +12,13 @@ Result = TypeVar("Result")
 CORES: Final = min(os.cpu_count() or 1, 8)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield the results in order, working only a little ahead so that memory stays flat."""
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Generator[Result, None, None]:
+    """Yield the results in order, working only a little ahead so that memory stays flat.
+
+    Close the generator to stop the threads early.
+    """
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(CORES)
     try:

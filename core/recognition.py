@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -130,8 +131,9 @@ def encode_gallery(store: Store, engine: Engine, progress: Progress = unwatched)
 
     crops = ((shot_id, crop) for shot_id in missing if (crop := faces.read_crop(store, shot_id)))
     made = []
-    for template in in_parallel(encode, crops):
-        made.append(template)
-        progress(len(made), len(missing))
+    with closing(in_parallel(encode, crops)) as templates:
+        for template in templates:
+            made.append(template)
+            progress(len(made), len(missing))
     if made:
         faces.add_templates(store, engine.template_kind, made)

@@ -52,6 +52,11 @@ def set_setting(context: typer.Context, key: str, value: str, as_json: AsJson = 
     from facedesk.core.store.settings import change_settings
 
     with _store(context) as store:
+        if key == "encoder":
+            from facedesk.core.models import use_encoder
+
+            with progress_bar("Encoding the gallery") as progress:
+                use_encoder(store, invocation(context).folders.models, value, progress)
         _show_setting(context, as_json, change_settings(store, **{key: value}), key, f"{key} = ")
 
 
@@ -171,11 +176,11 @@ def _store(context: typer.Context) -> "Store":
 def _show_setting(
     context: typer.Context, as_json: bool, settings: "Settings", key: str, label: str = ""
 ) -> None:
-    from facedesk.core.settings import shown
+    from facedesk.core.store.settings import shown
 
     value = getattr(settings, key)
-    record = {"key": key, "value": shown(value) if isinstance(value, str) else value}
-    emit(context, as_json, record, label + shown(value))
+    record = {"key": key, "value": shown(key, value) if isinstance(value, str) else value}
+    emit(context, as_json, record, label + shown(key, value))
 
 
 def _chosen_backup(data: Path, file: Path | None, newest: bool) -> Path:

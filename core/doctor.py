@@ -1,9 +1,15 @@
 """Every check that `facedesk doctor` makes."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
+from facedesk.core.engine import Engine
+from facedesk.core.errors import UserError
 from facedesk.core.folders import Folders
+from facedesk.core.settings import Settings
+from facedesk.core.store.database import open_store
 from facedesk.core.store.health import Finding, examine, examine_site
+from facedesk.core.store.settings import load_settings
 from facedesk.core.vision.camera_devices import list_cameras
 
 
@@ -16,7 +22,16 @@ def examine_all(folders: Folders, check_display: Callable[[], str]) -> Iterator[
 
 
 def _models(folders: Folders) -> str:
-    return ""
+    settings = Settings()
+    with suppress(UserError), open_store(folders.data) as store:
+        settings = load_settings(store)
+    troubles: list[str] = []
+    engine = Engine(folders.models, settings, troubles.append)
+    liveness = "minifasnet" if engine.passive_check else "a head turn"
+    if troubles:
+        raise UserError(" ".join(troubles))
+    found = f"{settings.detector} and {engine.model} on {engine.device}; liveness by {liveness}."
+    return f"{found} {engine.advice or ''}".strip()
 
 
 def _cameras() -> str:

@@ -19,7 +19,7 @@ def log_path(data_folder: Path) -> Path:
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         # A library's exception may quote a stream's address, password and all.
-        return re.sub(r"(://)(?:\S*@)?([^\s?]*)\S*", r"\1\2", super().format(record))
+        return re.sub(r"://\S+", "://…", super().format(record))
 
 
 class _Handler(RotatingFileHandler):

@@ -83,13 +83,6 @@ def check_setting(name: str, given: object) -> Value:
     return choices[text.lower()]
 
 
-def shown(value: Value) -> str:
-    """Return a value as text for people and logs, without the password of a stream."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return re.sub(r"(://)(?:.*@)?([^?]*).*", r"\1\2", str(value))
-
-
 def _zone(name: str) -> str:
     with suppress(KeyError, ValueError, OSError):
         return ZoneInfo(name).key

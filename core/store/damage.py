@@ -71,7 +71,7 @@ def check_not_in_use(path: Path) -> None:
     """Raise if the file is open elsewhere: that program's punches would follow it aside."""
     if not path.exists():
         return
-    with closing(sqlite3.connect(path, timeout=1)) as connection:
+    with closing(sqlite3.connect(path, timeout=1)) as connection, suppress(UnicodeDecodeError):
         try:
             connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
         except sqlite3.DatabaseError as error:

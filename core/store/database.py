@@ -15,6 +15,10 @@ from facedesk.core.store.failures import DatabaseDamaged, StorageError, explaine
 DATABASE_NAME: Final = "facedesk.db"
 APPLICATION_ID: Final = int.from_bytes(b"FDsk")
 BUSY_SECONDS: Final = 60
+_PRAGMAS: Final = """
+PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON
+"""
 
 Topic: TypeAlias = Literal["people", "faces", "settings", "punches"]
 
@@ -39,13 +43,11 @@ class Store:
             )
             on_failure.callback(connection.close)
             self.db: Database = _Database(connection, execute_plugins=False, strict=True)
-            for pragma in (
-                "synchronous=FULL",
-                "fullfsync=ON",
-                "secure_delete=ON",
-                "foreign_keys=ON",
-            ):
-                self.db.execute(f"PRAGMA {pragma}")
+            try:
+                self.db.executescript(_PRAGMAS)
+            except UnicodeDecodeError:
+                # SQLite's complaint about a garbled schema quotes the garbled bytes.
+                raise DatabaseDamaged(path, "its schema is garbled") from None
             on_failure.pop_all()
 
     def __enter__(self) -> Self:
@@ -123,7 +125,9 @@ class Store:
     def check(self) -> None:
         """Read the whole file, and raise `DatabaseDamaged` unless it is sound."""
         verdict = self.value("PRAGMA integrity_check(1)")
-        if verdict != "ok":
+        # The integrity check does not look inside triggers.
+        schema = self.value("SELECT CAST(group_concat(sql) AS BLOB) FROM sqlite_master") or b""
+        if verdict != "ok" or "\ufffd" in schema.decode(errors="replace"):
             raise DatabaseDamaged(self.path, "it fails its integrity check")
 
 

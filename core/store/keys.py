@@ -5,6 +5,7 @@ PINs and badges; it lives beside the database, so that a locked keyring never st
 """
 
 import hashlib
+import logging
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from facedesk.core.files import whole_file
 from facedesk.core.store.database import Store
 from facedesk.core.store.failures import KeyUnavailable, StorageError
 
+_log: Final = logging.getLogger(__name__)
 _SERVICE: Final = "FaceDesk"
 _LOCKED: Final = (
     "The system keyring is locked, so faces cannot be used. Unlock it and try again. "
@@ -69,11 +71,21 @@ def keep_face_key(key: bytes) -> None:
         keyring.set_password(_SERVICE, key_name(key), key.hex())
     except keyring.errors.KeyringLocked as error:
         raise KeyUnavailable(_LOCKED) from error
-    except keyring.errors.KeyringError:
-        pass
+    except Exception as error:  # Each system's keyring fails in ways of its own.
+        _log.debug("No keyring took the key: %r", error)
     # Some keyrings accept a secret and keep nothing.
     if _from_keyring(key_name(key)) != key:
         _to_file(face_key_folder(), key)
+
+
+def forget_face_key(store: Store) -> None:
+    """Delete the face key of a throw-away site from this computer."""
+    import keyring.errors
+
+    if name := store.fact("face key"):
+        (face_key_folder() / f"{name}.key").unlink(missing_ok=True)
+        with suppress(keyring.errors.KeyringError):
+            keyring.delete_password(_SERVICE, name)
 
 
 def pin_key(store: Store) -> bytes:
@@ -116,7 +128,8 @@ def _from_keyring(name: str) -> bytes | None:
         return _checked(keyring.get_password(_SERVICE, name) or "", name)
     except keyring.errors.KeyringLocked as error:
         raise KeyUnavailable(_LOCKED) from error
-    except keyring.errors.KeyringError:
+    except Exception as error:
+        _log.debug("No keyring gave the key: %r", error)
         return None
 
 

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from facedesk.core.errors import UserError
-from facedesk.core.settings import TYPES, Settings, Value, check_setting, shown
+from facedesk.core.settings import TYPES, Settings, Value, check_setting
 from facedesk.core.store import audit
 from facedesk.core.store.database import Store
 
@@ -22,9 +22,18 @@ def change_settings(store: Store, /, **values: object) -> Settings:
         for name, value in checked.items():
             if value != (old := getattr(before, name)):
                 _save(store, name, value)
-                change = f'{name}: "{shown(old)}" to "{shown(value)}"'
+                change = f'{name}: "{shown(name, old)}" to "{shown(name, value)}"'
                 audit.record(store, "setting changed", detail=change)
         return load_settings(store)
+
+
+def shown(name: str, value: Value) -> str:
+    """Return a setting's value as text for people and logs, without a stream's password."""
+    if name == "camera" and value:
+        from facedesk.core.vision.camera_sources import camera_label
+
+        return camera_label(str(value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def detect_zone(store: Store) -> None:

@@ -32,7 +32,6 @@ class PrivacySection(Section):
             ]
         )
         self._table = Table(self._expiring)
-        self._table.setFixedHeight(220)
         erase = Button(self.tr("Erase face now…"), self._erase_now, kind="danger")
         advice = Label(self.tr("A check-in keeps a face. Days count while the desk runs."), "muted")
         self._expiry = boxed(column(self._table, row(advice, STRETCH, erase)))
@@ -103,6 +102,8 @@ class PrivacySection(Section):
         if faces != self._expiring.rows:
             self._expiring.show(faces)
             self._table.selectRow(0)
+            row_height = self._table.verticalHeader().defaultSectionSize()
+            self._table.setFixedHeight(row_height * (1 + min(len(faces), 5)))
         self._expiry.setVisible(bool(faces))
 
     def _erase_now(self) -> None:

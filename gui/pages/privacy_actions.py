@@ -10,6 +10,7 @@ from facedesk.core.attendance.values import Person
 from facedesk.core.store import erasure
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasure import Reason, Receipt
+from facedesk.core.store.papers import receipt_html, receipt_text
 from facedesk.gui.context import Context
 from facedesk.gui.pdf import print_html, write_pdf
 from facedesk.gui.widgets.buttons import Button
@@ -129,8 +130,6 @@ def _erase(
 
 
 def _show_receipt(parent: QWidget, context: Context, receipt: Receipt) -> None:
-    from facedesk.core.store.papers import receipt_html, receipt_text
-
     dialog = Dialog(
         parent,
         translate("Privacy", "Erased"),

@@ -58,8 +58,8 @@ class DamageDialog(Dialog):
             QCoreApplication.translate("DamageDialog", "The database is damaged"),
             text=QCoreApplication.translate(
                 "DamageDialog",
-                "Whatever you choose, the damaged file is set aside and never overwritten. When a "
-                "backup is restored, newer punches that can still be read are added to it.",
+                "The damaged file is never overwritten. If you restore a backup, it is set aside, "
+                "and the newer punches that can still be read from it are kept.",
             ),
             tone="bad",
             width=600,

@@ -83,9 +83,9 @@ def move_to_new_computer(monkeypatch, home):
 
 
 class Keyring(keyring.backend.KeyringBackend):
-    """A system keyring that can be locked."""
+    """A system keyring that can be locked. Not being viable, it is never picked by itself."""
 
-    priority = 0
+    priority, viable = 0, False
 
     def __init__(self):
         self.secrets, self.locked = {}, False
@@ -95,6 +95,9 @@ class Keyring(keyring.backend.KeyringBackend):
 
     def set_password(self, service, name, secret):
         self._unlocked()[service, name] = secret
+
+    def delete_password(self, service, name):
+        del self._unlocked()[service, name]
 
     def _unlocked(self):
         if self.locked:

@@ -62,5 +62,5 @@ def test_the_log_survives_an_erasure_without_the_persons_details(store):
 
 
 def test_a_streams_password_stays_out_of_the_log(store):
-    change_settings(store, camera="rtsp://admin:p@ss/word@192.0.2.1/live?token=secret")
-    assert audit.entries(store)[0].detail == 'camera: "" to "rtsp://192.0.2.1/live"'
+    change_settings(store, camera="rtsp://admin:secret@192.0.2.1/password=secret?token=secret")
+    assert audit.entries(store)[0].detail == 'camera: "" to "rtsp://192.0.2.1"'

@@ -100,6 +100,14 @@ def test_a_wrecked_file_is_refused_untouched(data, content):
     assert (data / DATABASE_NAME).read_bytes() == content
 
 
+def test_a_garbled_schema_is_damage(data):
+    open_store(data).close()
+    path = data / DATABASE_NAME
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE shots", b"CREATE T\xeaBLE shots"))
+    with pytest.raises(DatabaseDamaged):
+        open_store(data)
+
+
 def test_a_vanished_database_is_not_mistaken_for_a_new_site(data):
     open_store(data).close()
     make_backup(data, "daily")

@@ -67,7 +67,7 @@ def test_a_shot_dropped_earlier_goes_from_the_backups_with_the_rest(store, data,
 
 
 def test_no_stale_copy_survives_in_pages_that_were_rebalanced(store, data):
-    random = Random(5)
+    random = Random(4)
     people = [
         Person(f"{n}", f"{random.randbytes(random.randrange(8, 90)).hex()}") for n in range(900)
     ]
@@ -76,9 +76,9 @@ def test_no_stale_copy_survives_in_pages_that_were_rebalanced(store, data):
         for person in people:
             save_person(store, person)
     with store.transaction():
-        for person in people[:400]:
+        for person in people[::3]:
             erase_person(store, person.id)
-    assert files_holding(data, [person.name[:16].encode() for person in people[:400]]) == []
+    assert files_holding(data, [person.name[:16].encode() for person in people[::3]]) == []
 
 
 def test_a_deactivation_that_is_rolled_back_erases_nothing(store, data, pieces):

@@ -151,6 +151,9 @@ def test_a_locked_keyring_stops_faces_but_not_pins_and_makes_no_second_key(data,
         assert enrolled(store) == {"1"}
     assert len(system_keyring.secrets) == 1
     assert not keys.face_key_folder().exists()
+    with open_store(data) as store:
+        keys.forget_face_key(store)
+    assert not system_keyring.secrets
 
 
 def test_a_lost_key_costs_faces_only_and_is_replaced_only_on_request(data, monkeypatch, tmp_path):

@@ -106,6 +106,7 @@ def apply(store: Store, preview: Preview, now: datetime, progress: Progress = un
                 correct(store, change.replaces, change.value, "Import", "New direction", now)
             elif change.value:
                 added.append(change.value)
+        punches.make_room_for_many(store)
         punches.add_punches(store, _watched(added, progress))
         if wanted:
             audit.record(store, f"{preview.kind} imported", detail=preview.summary)

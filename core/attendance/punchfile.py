@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Final
 from zoneinfo import ZoneInfo
 
@@ -107,6 +108,7 @@ def _passed_over(change: Change, outcome: Outcome, detail: str) -> Change:
     return Change(change.row, change.person_id, outcome, detail)
 
 
+@lru_cache(maxsize=64)
 def _direction(text: str) -> Direction | None:
     word = re.sub(r"^(?:check|clock|punch|sign|log|c(?=/))(?:ed)?|[\W_]", "", folded(text))
     if word and word not in _DIRECTIONS:

@@ -156,7 +156,10 @@ def _sheet(book: "CalamineWorkbook", name: str, path: Path) -> Cells:
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges_known)
     if sheet.total_height * sheet.total_width > MOST_CELLS:
         raise UserError(f'Sheet "{sheet.name}" spans over {MOST_CELLS:,} cells. Split it.')
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[object]] = [
+        [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
     # A department or a date merged down several rows is stored only in the first.
     for (top, place), (bottom, _) in sheet.merged_cell_ranges if merges_known else ():
         for row in rows[top + 1 : bottom + 1]:
@@ -164,8 +167,7 @@ def _sheet(book: "CalamineWorkbook", name: str, path: Path) -> Cells:
     # A time at midnight comes back as a bare date, which only its neighbours can tell from one.
     timed = {place for row in rows for place, cell in enumerate(row) if isinstance(cell, datetime)}
     for number, row in enumerate(rows, 1):
-        values = (cell.value if isinstance(cell, CellError) else cell for cell in row)
-        yield number, [_written(cell, place in timed) for place, cell in enumerate(values)]
+        yield number, [_written(cell, place in timed) for place, cell in enumerate(row)]
 
 
 def _written(cell: object, timed: bool) -> str:

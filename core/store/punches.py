@@ -1,7 +1,7 @@
 """Punches and their corrections. Both are only ever appended to, until a person is erased."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Final
 from uuid import uuid4
@@ -73,8 +73,14 @@ def add_punches(store: "Store", punches: Iterable[Punch]) -> None:
         (p.id, p.person_id, seconds(p.time), p.zone, p.direction, p.method, p.clock_set_back, desk)
         for p in punches
     )
-    with store.transaction():
+    # Under a savepoint of their own, many rows take twice as long.
+    with nullcontext() if store.db.conn.in_transaction else store.transaction():
         store.db.conn.executemany("INSERT INTO punches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def make_room_for_many(store: "Store") -> None:
+    """Let this connection cache up to 128 MB, since random IDs touch pages all over the index."""
+    store.db.execute("PRAGMA cache_size = -131072")
 
 
 def add_correction(store: "Store", correction: Correction, zone: str) -> None:

@@ -14,8 +14,9 @@ from facedesk.core.vision.face import Floats, Image
 from facedesk.core.vision.images import read_photo
 
 _WIDTH, _HEIGHT = 640, 480
+_JUMPER: Final = (34, 27, 24)
 _RATE: Final = 30
-_ZOOM: Final = 2.7
+_ZOOM: Final = 2.1
 
 
 def _grid(height: int, width: int) -> tuple[Floats, Floats]:
@@ -27,15 +28,18 @@ def in_the_room(photo: Path | None) -> Image:
     """Return a webcam-sized frame with a sample photo in the middle, or with nobody in it."""
     y, x = _grid(_HEIGHT, _WIDTH)
     glow = np.exp(-(x**2 + y**2))[..., None]
-    room: Image = (np.array((38, 28, 24)) + glow * np.array((34, 30, 28))).astype(np.uint8)
+    room: Image = (np.array((62, 48, 42)) + glow * np.array((44, 38, 34))).astype(np.uint8)
     if photo:
         face = cv2.resize(
             read_photo(photo), None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC
         )
         height, width = face.shape[:2]
         y, x = _grid(height, width)
-        opacity = np.clip((1 - (x**4 + y**4) ** 0.25) / 0.08, 0, 1)[..., None]
+        opacity = np.clip((1 - (x**4 + y**4) ** 0.25) / 0.14, 0, 1)[..., None]
         top, left = (_HEIGHT - height) // 3, (_WIDTH - width) // 2
+        chin = (_WIDTH // 2, top + height)
+        cv2.ellipse(room, (chin[0], chin[1] + 150), (190, 150), 0, 0, 360, _JUMPER, -1, cv2.LINE_AA)
+        cv2.ellipse(room, chin, (52, 44), 0, 0, 360, _JUMPER, -1, cv2.LINE_AA)
         place = room[top : top + height, left : left + width]
         place[:] = face * opacity + place * (1 - opacity)
     return room

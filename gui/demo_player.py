@@ -20,6 +20,7 @@ from facedesk.core.store.settings import change_settings
 from facedesk.gui.context import Context
 from facedesk.gui.demo_camera import SampleCamera
 from facedesk.gui.demo_story import Moment, Story
+from facedesk.gui.garbage import collecting_on_this_thread
 from facedesk.gui.lifetime import ending_on_signals
 from facedesk.gui.theme import apply_theme
 from facedesk.gui.widgets.cards import Banner
@@ -35,6 +36,7 @@ Witness = Callable[[Moment, Window], object]
 def play_story(models: Path, witness: Witness, seconds: float, theme: str = "system") -> None:
     """Rest for `seconds` at each moment, and then show it to `witness`."""
     with ExitStack() as stack:
+        stack.enter_context(collecting_on_this_thread())
         data = Path(stack.enter_context(TemporaryDirectory(prefix="facedesk-demo-"))) / "data"
         store = stack.enter_context(open_store(data))
         stack.callback(forget_face_key, store)

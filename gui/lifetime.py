@@ -14,11 +14,11 @@ from PySide6.QtWidgets import QApplication
 
 from facedesk.core.errors import UserError
 from facedesk.core.folders import Folders
-from facedesk.core.logs import logging_to
 from facedesk.core.store.people import count_people
 from facedesk.core.store.settings import is_set_up
 from facedesk.core.store.upkeep import daily_upkeep
 from facedesk.gui.context import Context
+from facedesk.gui.garbage import collecting_on_this_thread
 from facedesk.gui.instance import Instance
 from facedesk.gui.pages.recovery import open_or_recover
 from facedesk.gui.theme import apply_theme
@@ -37,7 +37,7 @@ def run_desk(application: QApplication, folders: Folders, camera: str | None, ki
         if not instance.claim():
             return 0
         stack.callback(instance.release)
-        stack.enter_context(logging_to(folders.data))
+        stack.enter_context(collecting_on_this_thread())
         apply_theme("system")
         store = open_or_recover(folders)
         if store is None:

@@ -18,8 +18,8 @@ MOST_PHOTOS: Final = 50_000
 _OLIVETTI_SIDE: Final = 64
 _OLIVETTI_PHOTOS_EACH: Final = 10
 _OLIVETTI_FACE: Final = Face(
-    Box(-1, -12, 65, 70),
-    np.array([(17, 16), (46, 16), (31.5, 35), (20, 50), (43, 50)], np.float32),
+    Box(-1.5, -11, 64.5, 67),
+    np.array([(16.5, 16), (47.5, 16), (32, 33), (19, 47.5), (45, 47.5)], np.float32),
     1,
 )
 """The crops are too tight for the detector, but their makers centred them all alike."""
@@ -63,7 +63,7 @@ def _olivetti(path: Path) -> Dataset:
         crops = columns.T.reshape(columns.shape[1], side, side).transpose(0, 2, 1)
     except Exception as error:
         raise UserError(
-            f"{path} is not the Olivetti file, whose variable faces has a column for each 64x64 crop."
+            f"{path} is not the Olivetti file, which holds 64x64 crops as the columns of faces."
         ) from error
     shots = [
         Shot(cv2.imencode(".png", crop.astype(np.uint8))[1].tobytes(), _OLIVETTI_FACE)

@@ -1,7 +1,9 @@
 """The capture loop: only the newest frame, never a stale one, and reconnection by itself."""
 
+import atexit
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
@@ -44,6 +46,7 @@ _BLACK: Final = 12
 _MOST_STUCK_READERS: Final = 3
 _LONGEST_PAUSE: Final = 1.0
 _STOP_SECONDS: Final = 0.3
+_EXIT_SECONDS: Final = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,9 +107,7 @@ class Capture:
         self._news.set()
         if self._watchdog.is_alive() and self._watchdog is not current_thread():
             self._watchdog.join()
-        deadline = monotonic() + _STOP_SECONDS
-        for reader in self._readers:
-            reader.join(max(0, deadline - monotonic()))
+        _join(self._readers, _STOP_SECONDS)
         self._newest = None
 
     def newest(self) -> Frame | None:
@@ -239,6 +240,19 @@ class _Reader(Thread):
         else:
             self.latest, self.flaw = Frame(image, now, 0), None
             self._news.set()
+
+
+@atexit.register
+def _let_readers_end() -> None:
+    # A thread that comes back from OpenCV while Python is shutting down aborts the process.
+    readers = [thread for thread in threading.enumerate() if isinstance(thread, _Reader)]
+    _join((reader for reader in readers if reader.dismissed.is_set()), _EXIT_SECONDS)
+
+
+def _join(readers: Iterable[_Reader], seconds: float) -> None:
+    deadline = monotonic() + seconds
+    for reader in readers:
+        reader.join(max(0, deadline - monotonic()))
 
 
 def _differ(image: Image, previous: Image) -> bool:

@@ -6,7 +6,16 @@ from typing import Final
 
 import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QLinearGradient,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from facedesk.core.desk import Scene
@@ -17,6 +26,7 @@ from facedesk.gui.theme import DARK, Tone, colour
 from facedesk.gui.widgets.icons import draw_icon
 
 _CORNER: Final = 16
+_FADE: Final = 90
 _GLIDE_SECONDS: Final = 0.06
 _EMPTY_LOBBY_RATE: Final = 12
 """Pictures a second while nobody is there to see them."""
@@ -121,11 +131,17 @@ class Feed(QWidget):
         image = QImage(picture.pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(self.devicePixelRatioF())
         size = image.deviceIndependentSize()
-        spare = QPointF((self.width() - size.width()) // 2, (self.height() - size.height()) // 2)
+        area = QRectF(QPointF((self.width() - size.width()) // 2, 0), size)
+        dark = QColor(DARK.rail)
         if size != self.size():
-            painter.fillRect(self.rect(), QColor(DARK.rail))
-        painter.drawImage(spare, image)
-        return QRectF(spare, size)
+            painter.fillRect(self.rect(), dark)
+        painter.drawImage(area.topLeft(), image)
+        if size.height() < self.height() - 1:
+            # Spare height goes below the picture, where the card appears.
+            fade = QLinearGradient(0, area.bottom() - _FADE, 0, area.bottom())
+            fade.setStops([(0, QColor(dark.red(), dark.green(), dark.blue(), 0)), (1, dark)])
+            painter.fillRect(area.adjusted(0, area.height() - _FADE, 0, 0), fade)
+        return area
 
     def _draw_boxes(self, painter: QPainter, picture: _Picture, area: QRectF) -> None:
         if self._scene is None:

@@ -13,6 +13,7 @@ from facedesk.gui.context import Context
 from facedesk.gui.live.reception import Reception
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner
+from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.keypad import Keypad, Letters
 from facedesk.gui.widgets.layout import STRETCH, column, row
 from facedesk.gui.widgets.text import Field, Label
@@ -30,14 +31,14 @@ class PinForm(QWidget):
         self.person_id = ""
         self.keypad = Keypad()
         self.keypad.entered.connect(self._take)
-        self._title = Label(role="title", wrap=True)
+        self._title = Label(role="title", centred=True)
         self._note = Banner()
         self._switch = Button(self.tr("ABC / 123"), self.keypad.switch_keys, kind="quiet")
         cancel = Button(self.tr("Cancel"), self.cancelled.emit, kind="quiet")
+        ending = row(cancel, STRETCH, self._switch)
+        glyph = row(Glyph("dots-nine", "accent", 64, disc=True))
         self.setLayout(
-            column(
-                self._title, self._note, STRETCH, self.keypad, row(cancel, STRETCH, self._switch)
-            )
+            column(STRETCH, glyph, self._title, self._note, STRETCH, self.keypad, ending)
         )
 
     def ask_id(self, note: str = "") -> None:

@@ -146,7 +146,7 @@ class Reception(QObject):
             status = self.tr("Checked out at {}") if leaving else self.tr("Checked in at {}")
         detail = self.tr("Goodbye") if leaving else self.tr("Welcome")
         if minutes := round(greeting.worked_today.total_seconds() / 60):
-            detail += self.tr(" · {} h {:02} min so far").format(*divmod(minutes, 60))
+            detail += self.tr(" · {} h {:02} min today").format(*divmod(minutes, 60))
         offers = [(self.tr("That's not me"), partial(self._disown, greeting))]
         if greeting.can_turn_round:
             offers.append((self.tr("Wrong direction"), partial(self._turn_round, greeting)))

@@ -109,6 +109,8 @@ class Recognition(QThread):
         while not self._stopping:
             desk.recogniser.refresh()
             engine = desk.recogniser.engine
+            # Loaded now, so that the first person of the day does not wait for it.
+            _ = desk.recogniser.settings.liveness and engine.passive_check
             self._report(State(engine.device, engine.model, engine.advice or ""))
             while self._requests:
                 self._answer(self._requests.popleft(), desk)

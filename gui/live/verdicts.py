@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLayout, QWidget
 
+from facedesk.core.matching.calibration import HIGHEST_SCORE
 from facedesk.core.matching.verdict import Outcome, Verdict
 from facedesk.core.store.database import Store
 from facedesk.core.store.people import find_person
@@ -15,7 +16,6 @@ from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import column, row
 from facedesk.gui.widgets.text import Label
 
-_TOP_SCORE: Final = 10
 _MOST_CANDIDATES: Final = 3
 
 
@@ -30,7 +30,7 @@ class ScoreBar(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         def place(score: float) -> float:
-            return self.width() * min(max(score / _TOP_SCORE, 0.03), 1)
+            return self.width() * min(max(score / HIGHEST_SCORE, 0.03), 1)
 
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

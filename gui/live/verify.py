@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from facedesk.core.desk import Desk
+from facedesk.core.errors import UserError
 from facedesk.core.matching.verdict import Verdict
 from facedesk.core.vision.face import Image
 from facedesk.core.vision.images import read_photo
@@ -75,7 +76,11 @@ class VerifyPanel(Panel):
 
     def _judge(self, sources: Sequence[Path | Image]) -> None:
         question = self._question.current
-        claimed = self._person.person() if question == Question.IS_THIS else None
+        try:
+            claimed = self._person.person() if question == Question.IS_THIS else None
+        except UserError as error:
+            self._fail(error)
+            return
         if question == Question.SAME and len(sources) == 1 and self._first is not None:
             sources = [self._first, *sources]
         sources = sources[: 2 if question == Question.SAME else 1]

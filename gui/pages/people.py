@@ -24,11 +24,13 @@ class PeoplePage(Page):
         self._portraits = Portraits(context.store, self)
         self._stale = True
         self._chosen = ""
+        self._totals = {True: 0, False: 0}
 
         self.search = Field(self.tr("Search by name, ID or department"))
         self.search.setClearButtonEnabled(True)
         self.search.addAction(icon("magnifying-glass"), Field.ActionPosition.LeadingPosition)
-        self.department = QComboBox(accessibleName=self.tr("Department"))
+        self.department = QComboBox()
+        self.department.setAccessibleName(self.tr("Department"))
         self.department.setFixedWidth(190)
         self._status = Segments([self.tr("Active"), self.tr("Deactivated")])
         self._problem = Banner()
@@ -117,6 +119,7 @@ class PeoplePage(Page):
         """Read everything again, and keep the reader's place."""
         self._stale = False
         self._problem.say("")
+        self._totals = {on: count_people(self._context.store, active=on) for on in (True, False)}
         department = self.department.currentData()
         self.department.clear()
         self.department.addItem(self.tr("All departments"), None)
@@ -153,7 +156,7 @@ class PeoplePage(Page):
         text, department = self.search.text(), self.department.currentData()
         roster = Roster(store, text, department, active)
         self._rows.show(roster)
-        everyone = count_people(store, active=active)
+        everyone = self._totals[active]
         count = self.tr("{:,} active") if active else self.tr("{:,} deactivated")
         self.subtitle.setText(
             count.format(everyone)

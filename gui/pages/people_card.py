@@ -99,6 +99,7 @@ class PersonCard(Card):
         self.shots.clear()
         for number, (shot_id, portrait) in enumerate(portraits.items(), 1):
             item = QListWidgetItem(QIcon(avatar("", portrait, _SHOT, radius=8)), "", self.shots)
+            item.setSizeHint(QSize(_SHOT + 20, _SHOT + 16))
             item.setData(Qt.ItemDataRole.UserRole, shot_id)
             item.setData(Qt.ItemDataRole.AccessibleTextRole, self.tr("Shot {}").format(number))
         self.shots.setVisible(bool(portraits))

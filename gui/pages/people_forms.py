@@ -14,7 +14,7 @@ from facedesk.core.store.pins import has_badge, has_pin, set_badge, set_pin
 from facedesk.gui.context import Context
 from facedesk.gui.pages.settings_fields import NewPin
 from facedesk.gui.widgets.dialogs import Dialog
-from facedesk.gui.widgets.layout import boxed, column, form, row
+from facedesk.gui.widgets.layout import STRETCH, boxed, column, form, row
 from facedesk.gui.widgets.text import Field, Label
 
 
@@ -27,15 +27,17 @@ class HoursEditor(QWidget):
         shown = expected or Expected(frozenset(range(5)), time(9), time(17))
         self._wanted = QCheckBox(self.tr("Has expected hours, to show late and absent"))
         names = (QLocale().dayName(day + 1, QLocale.FormatType.ShortFormat) for day in range(7))
-        self._days = [QCheckBox(name, checked=day in shown.days) for day, name in enumerate(names)]
+        self._days = [QCheckBox(name) for name in names]
+        for day in shown.days:
+            self._days[day].setChecked(True)
         self.start = _clock(shown.start, self.tr("From"))
         self.end = _clock(shown.end, self.tr("Until"))
         times = row((self.start, 1), Label(self.tr("until"), "muted"), (self.end, 1))
         details = boxed(column(row(*self._days, gap=6), times))
-        self._wanted.toggled.connect(details.setEnabled)
+        self.setLayout(column(self._wanted, details, STRETCH, gap=8))
+        details.hide()
+        self._wanted.toggled.connect(details.setVisible)
         self._wanted.setChecked(expected is not None)
-        details.setEnabled(expected is not None)
-        self.setLayout(column(self._wanted, details, gap=8))
 
     def value(self, today: date) -> Expected | None:
         """New hours count from `today`, so that they make nobody late or absent in the past."""

@@ -1,6 +1,5 @@
 """The Settings page. Each tab is built when it is first opened."""
 
-import sys
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
@@ -10,9 +9,9 @@ from facedesk.core.errors import UserError
 from facedesk.core.settings import Value
 from facedesk.core.store.pins import has_admin_pin
 from facedesk.gui.context import Context
-from facedesk.gui.pages.models import ModelList
 from facedesk.gui.pages.settings_camera import CameraChoice
 from facedesk.gui.pages.settings_fields import AdminPinDialog, Section, ZoneChoice, explained
+from facedesk.gui.pages.settings_models import ModelsSection
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card, Page
 from facedesk.gui.widgets.dialogs import confirm, show_error
@@ -57,7 +56,8 @@ class GeneralSection(Section):
             "light": self.tr("Light"),
             "dark": self.tr("Dark"),
         }
-        self._at_login = QCheckBox(self.tr("Start at login"), checked=starts_at_login())
+        self._at_login = QCheckBox(self.tr("Start at login"))
+        self._at_login.setChecked(starts_at_login())
         self._at_login.clicked.connect(self._set_start_at_login)
         self._pin = Button("", self._change_pin, icon="lock-key")
         self._name_pin_button()
@@ -211,46 +211,6 @@ class ShiftsSection(Section):
             title=self.tr("From punches to shifts"),
         )
         self.hold(rules)
-
-
-class ModelsSection(Section):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        devices: dict[Value, str] = {
-            "auto": self.tr("The fastest available"),
-            "cpu": self.tr("The processor"),
-        }
-        if sys.platform == "darwin":
-            devices["mps"] = self.tr("Apple graphics")
-        else:
-            devices["cuda"] = self.tr("An NVIDIA graphics card")
-        detectors: dict[Value, str] = {
-            "mtcnn": self.tr("MTCNN (recommended)"),
-            "haar": self.tr("Haar cascade (classic)"),
-        }
-        encoders: dict[Value, str] = {
-            "auto": self.tr("The best installed"),
-            "resnet29": self.tr("The built-in encoder alone"),
-        }
-        advanced = Card(
-            explained(
-                self.tr("Recognise faces with"),
-                self.tr("After a change, stored shots are read again. Nobody enrolls anew."),
-                self.choice("encoder", encoders),
-            ),
-            explained(
-                self.tr("Find faces with"),
-                self.tr("The classic one misses more turned and dim faces."),
-                self.choice("detector", detectors),
-            ),
-            explained(
-                self.tr("Run on"),
-                self.tr("If the graphics card fails, the processor takes over."),
-                self.choice("device", devices),
-            ),
-            title=self.tr("Advanced"),
-        )
-        self.hold(Card(ModelList(context), title=self.tr("Recommended models")), advanced)
 
 
 def _privacy(context: Context) -> QWidget:

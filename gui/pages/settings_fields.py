@@ -126,7 +126,7 @@ class Section(QWidget):
                 self.context.notify(self.tr("Saved."))
         except UserError as error:
             # First, or the control would offer the same value again as it loses the focus.
-            self._follow("settings")
+            self.show_saved()
             show_error(self, error)
 
     def bind(self, name: str, control: QWidget, show: Callable[[Value], object]) -> None:
@@ -155,7 +155,8 @@ class Section(QWidget):
         return choice
 
     def number(self, name: str, unit: str) -> Number:
-        number = Number(suffix=f" {unit}", keyboardTracking=False)
+        number = Number(suffix=f" {unit}")
+        number.setKeyboardTracking(False)
         number.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         number.setRange(*RANGES[name])
         self.bind(name, number, lambda value: number.setValue(int(value)))
@@ -177,7 +178,10 @@ class Section(QWidget):
         switch.clicked[bool].connect(turn)  # type: ignore[index]
         return switch
 
+    def show_saved(self) -> None:
+        for name, show in self._shows.items():
+            show(getattr(self.context.settings, name))
+
     def _follow(self, topic: str) -> None:
         if topic == "settings":
-            for name, show in self._shows.items():
-                show(getattr(self.context.settings, name))
+            self.show_saved()

@@ -65,7 +65,10 @@ class Dialog(QDialog):
 
     def ask(self) -> bool:
         """Wait for the answer. The dialog's fields can be read until the event loop next runs."""
-        self.resize(self.sizeHint().expandedTo(self.minimumSize()))
+        self.ensurePolished()
+        width = max(self.minimumWidth(), self.minimumSizeHint().width())
+        tall = self.heightForWidth(width) if self.hasHeightForWidth() else self.sizeHint().height()
+        self.resize(width, tall)
         try:
             return self.exec() == QDialog.DialogCode.Accepted
         finally:

@@ -1,4 +1,6 @@
 import logging
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -216,3 +218,29 @@ def test_stop_does_not_wait_for_a_silent_stream():
             wait_until(lambda: camera.requests)
         assert [thread.name for thread in camera_threads()] == ["camera reader"]
     wait_until(lambda: not camera_threads())
+
+
+def test_a_stream_that_ends_while_python_shuts_down_does_not_abort_it():
+    program = """if True:
+        import sys, time
+        from facedesk.core.vision.camera import Capture
+        class SlowToFree:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.6)
+        sys.slow = SlowToFree()
+        capture = Capture(sys.argv[1], id, id)
+        capture.start()
+        sys.stdin.read()
+        capture.stop()
+        print(flush=True)
+    """
+    with NetworkCamera() as camera:
+        camera.behaviour = "silent"
+        command = [sys.executable, "-c", program, f"http://{camera.address}/video"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            wait_until(lambda: camera.requests)
+            child.stdin.close()
+            child.stdout.readline()
+            time.sleep(0.3)
+            camera.behaviour = "off"
+    assert child.returncode == 0

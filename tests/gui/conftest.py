@@ -1,31 +1,20 @@
 """Fixtures for the window's tests."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
-
 import pytest
 
 from facedesk.core.store.database import open_store
 from facedesk.core.store.settings import change_settings
 from facedesk.gui.context import Context
+from facedesk.gui.garbage import collecting_on_this_thread
 from facedesk.gui.theme import apply_theme
+from support.clock import Clock
 from support.leaks import nothing_leaked
-
-
-@dataclass
-class Clock:
-    """Stands still until a test sets `time`."""
-
-    time: datetime = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
-
-    def __call__(self):
-        return self.time
 
 
 @pytest.fixture(autouse=True)
 def themed_and_tidy(qapp, monkeypatch):
     apply_theme("light")
-    with nothing_leaked(monkeypatch):
+    with nothing_leaked(monkeypatch), collecting_on_this_thread():
         yield
 
 

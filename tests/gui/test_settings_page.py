@@ -115,6 +115,14 @@ def test_turning_off_the_photo_check_needs_a_confirmation(page, context):
     assert context.settings.liveness
 
 
+def test_only_encoders_that_are_ready_are_offered_and_one_is_put_to_use(qtbot, page, context):
+    encoder = control(page, MODELS, "encoder")
+    assert [encoder.itemData(place) for place in range(encoder.count())] == ["auto", "resnet29"]
+    pick(encoder, "Built-in only")
+    qtbot.waitUntil(lambda: not context.jobs.busy, timeout=120_000)
+    assert context.settings.encoder == "resnet29"
+
+
 def test_a_webcam_is_saved_by_name_and_stays_chosen_while_unplugged(page, context, webcams):
     camera = control(page, CHECK_IN, "camera")
     pick(camera, "Lobby")

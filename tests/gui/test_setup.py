@@ -11,6 +11,7 @@ from facedesk.core.networks.weights import is_installed
 from facedesk.core.store.pins import check_admin_pin, set_admin_pin
 from facedesk.core.store.settings import is_set_up
 from facedesk.gui.live.feed import Feed
+from facedesk.gui.pages.models import ModelList
 from facedesk.gui.setup import SetupDialog, run_setup
 from support.cameras import Webcam, plug_in
 from support.data import evaluation_data
@@ -159,7 +160,7 @@ def test_a_cancelled_download_leaves_nothing_behind(qtbot, setup, context, site,
     finish(qtbot, context)
     assert "Stopped" in words(setup)
     assert len(site.requests) == 1
-    assert not [path for path in context.folders.models.rglob("*.p*")]
+    assert not list(context.folders.models.rglob("*.p*"))
 
 
 def test_a_file_that_is_no_model_is_refused(qtbot, setup, context, tmp_path):
@@ -169,7 +170,7 @@ def test_a_file_that_is_no_model_is_refused(qtbot, setup, context, tmp_path):
         click(setup, "Add the FaceNet encoder from a file")
     finish(qtbot, context)
     assert not is_installed(context.folders.models, "facenet-casia")
-    assert "Installed" not in words(setup)
+    assert setup.findChild(ModelList).news.property("tone") == "warn"
 
 
 @pytest.mark.parametrize("way", ["download", "file"])
@@ -184,5 +185,5 @@ def test_a_model_is_added(qtbot, setup, context, site, weights, tmp_path, way):
             click(setup, "Add the Photo-attack check from a file")
     finish(qtbot, context)
     assert is_installed(context.folders.models, "minifasnet")
-    assert "Installed" in words(setup)
+    qtbot.waitUntil(lambda: "Installed" in words(setup))
     assert len(site.requests) == (2 if way == "download" else 0)

@@ -4,7 +4,8 @@ import pytest
 
 from facedesk.core.store.database import open_store
 from facedesk.core.store.settings import change_settings, mark_set_up
-from support.desk import Clock, FrontDesk
+from support.clock import Clock
+from support.desk import FrontDesk
 from support.leaks import nothing_leaked
 
 

@@ -3,7 +3,6 @@
 import shutil
 import sys
 import time
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import cv2
@@ -11,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.samples import sample_photos
+from facedesk.core.store.punches import latest_punches
 from facedesk.gui.demo_camera import in_the_room
 from facedesk.gui.window import Window
 from facedesk.main import main
@@ -19,15 +19,21 @@ from support.qt import answering, click, fill, press_keys, words
 PATIENCE = 120
 """Seconds. A first run converts the networks."""
 
+ADA, BEN, STRANGER = 10, 5, 18
 
-@dataclass
-class Clock:
-    """Stands still until a test sets `time`."""
 
-    time: datetime = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
+def enrolled(facedesk, sample, person_id, name):
+    """Enroll one of `SAMPLE_PEOPLE` from the command line, from their first three photos."""
+    photos = sample_photos(sample)[:3]
+    done = facedesk("enroll", *photos, "--id", person_id, "--name", name, "--consent", "On file")
+    assert done.status == 0, done.err
 
-    def __call__(self):
-        return self.time
+
+def punches(store):
+    """Every punch that stands, oldest first, as (ID, direction, method)."""
+    ever = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC))
+    found = reversed(latest_punches(store, *ever, 1000))
+    return [(punch.person_id, punch.direction, punch.method) for punch in found]
 
 
 def pause(milliseconds):

@@ -1,0 +1,118 @@
+"""Build FaceDesk's executable and its downloads into dist/, and prove that they work."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import assets
+import licences
+import smoke
+from layout import DIST, ROOT, WORK, BuildFailed, run
+from visitor import new_visitor
+
+from facedesk.cli.console import tell
+from facedesk.core.errors import UserError
+
+if sys.platform == "win32":
+    import windows as system
+elif sys.platform == "darwin":
+    import macos as system
+else:
+    import linux as system
+
+
+def build(options: argparse.Namespace) -> None:
+    if missing := [tool for tool in system.TOOLS if not shutil.which(tool)]:
+        raise BuildFailed(f"The build needs {', '.join(missing)}. See docs/install.md.")
+    if options.install and system.INSTALLED.command.exists():
+        raise BuildFailed("FaceDesk is installed here, and --install would remove it.")
+    shutil.rmtree(WORK, ignore_errors=True)
+    WORK.mkdir(parents=True)
+
+    tell("Converting the models")
+    added = assets.prepare_models(dict(options.model), not options.offline, options.gpu)
+    if options.release and added != assets.RECOMMENDED:
+        raise BuildFailed(f"A release needs all of these: {', '.join(assets.RECOMMENDED)}.")
+    assets.draw_icons()
+
+    tell("Bundling")
+    run(
+        *(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN"),
+        *("--distpath", DIST, "--workpath", WORK, ROOT / "packaging" / "facedesk.spec"),
+        *(["--", "--gpu"] if options.gpu else []),
+        cwd=WORK,
+    )
+    licences.refuse_gpl(system.APP)
+
+    tell("Trying a moved copy")
+    with new_visitor() as visitor:
+        moved = visitor.home / "José 李" / system.APP.name
+        shutil.copytree(system.APP, moved, symlinks=True)
+        smoke.prove(visitor, system.programs(moved), added)
+    if options.no_installer:
+        print(system.APP)
+        return
+
+    tell("Packing")
+    name = "facedesk-gpu" if options.gpu else "facedesk"
+    downloads = system.package(name)
+    if options.install:
+        tell("Trying the installer")
+        _try_installer(name, downloads[0], added)
+    for path in downloads:
+        print(f"{path}  {path.stat().st_size / 1e6:.0f} MB")
+
+
+def _try_installer(name: str, installer: Path, models: list[str]) -> None:
+    with new_visitor() as visitor:
+        system.install(installer)
+        try:
+            smoke.prove(visitor, system.INSTALLED, models, partial(system.install, installer))
+            before = visitor.files()
+        finally:
+            system.remove(name)
+        smoke.expect(not system.INSTALLED.command.exists(), "removal left the program behind")
+        smoke.expect(visitor.files() == before, "removal changed the user's files")
+
+
+def _model(text: str) -> tuple[str, Path]:
+    name, _, path = text.partition("=")
+    if name not in assets.RECOMMENDED or not path:
+        raise argparse.ArgumentTypeError(f"give NAME=PATH for {' or '.join(assets.RECOMMENDED)}")
+    return name, Path(path).expanduser()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    flag = partial(parser.add_argument, action="store_true")
+    parser.add_argument(
+        "--model",
+        type=_model,
+        action="append",
+        default=[],
+        metavar="NAME=PATH",
+        help="take a recommended model from this file or folder",
+    )
+    flag("--offline", help="download no model")
+    flag("--release", help="fail unless every recommended model goes in")
+    flag("--gpu", help="build the edition with torch, for graphics cards and training")
+    last_step = parser.add_mutually_exclusive_group()
+    last_step.add_argument("--no-installer", action="store_true", help="make the folder only")
+    last_step.add_argument(
+        "--install",
+        action="store_true",
+        help="also install it on this computer, try it, upgrade it and remove it",
+    )
+    try:
+        build(parser.parse_args())
+    except (BuildFailed, UserError, subprocess.SubprocessError) as error:
+        tell(f"The build failed. {error}")
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,169 @@
+"""The smoke test: a desk's first day, played on a built executable from the outside.
+
+PyInstaller only warns of what it could not find, so this touches each thing that the bundle must
+carry. To try an installed copy: `uv run packaging/smoke.py /usr/bin/facedesk`.
+"""
+
+import csv
+import json
+import shutil
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Final
+
+import PIL.Image
+import xlsxwriter
+from layout import VERSION, BuildFailed, Programs
+from visitor import Visitor, new_visitor
+
+from facedesk.core.samples import sample_photos
+from facedesk.gui.demo_camera import in_the_room
+
+_STAFF: Final = {"007": ("José 李", 5), "008": ("Ada O'Brien", 12)}
+"""By ID: a name, and which of the sample people lends the face."""
+_STRANGER: Final = 22
+_PAGES: Final = 7
+_PUNCH_SECONDS: Final = 120
+
+
+@dataclass(frozen=True, slots=True)
+class _Desk:
+    visitor: Visitor
+    programs: Programs
+
+    def command(self, *arguments: str | Path, **variables: str) -> str:
+        """Return what a command prints. Only `report` has anything to say on stderr."""
+        done = self.visitor.run(self.programs.command, *arguments, **variables)
+        quiet = not done.stderr or arguments[0] in ("report", "people", "backup", "demo")
+        what = " ".join(map(str, arguments))
+        expect(done.returncode == 0 and quiet, f"`{what}` said: {done.stdout}{done.stderr}")
+        return done.stdout
+
+    def records(self, *arguments: str | Path) -> list[dict[str, Any]]:
+        return [json.loads(line) for line in self.command(*arguments, "--json").splitlines()]
+
+    def photo(self, person: int, number: int) -> Path:
+        return Path(shutil.copy(sample_photos(person)[number], self._folder(f"photos/{person}")))
+
+    def camera(self, person: int) -> Path:
+        """Return a folder of frames in which the person stands at the desk."""
+        folder = self._folder(f"camera/{person}")
+        frame = PIL.Image.fromarray(in_the_room(sample_photos(person)[3])[..., ::-1])
+        for number in range(15):
+            frame.save(folder / f"{number}.jpg", quality=90)
+        return folder
+
+    def log(self) -> str:
+        return "".join(path.read_text("utf-8") for path in self.visitor.home.rglob("facedesk.log"))
+
+    def _folder(self, name: str) -> Path:
+        (folder := self.visitor.home / name).mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+def prove(
+    visitor: Visitor,
+    programs: Programs,
+    models: Sequence[str],
+    between_starts: Callable[[], None] = lambda: None,
+) -> None:
+    """Raise `BuildFailed` unless this copy does the whole job, with these recommended models."""
+    desk = _Desk(visitor, programs)
+    expect(desk.command("--version").strip() == VERSION, "the version is wrong")
+    installed = {model["name"] for model in desk.records("models", "list") if model["installed"]}
+    expect(installed.issuperset(models), f"the only models are {installed}")
+    desk.command("config", "set", "timezone", "Europe/Berlin")
+    _enroll(desk)
+    _identify(desk)
+    # Stills cannot turn their heads.
+    desk.command("config", "set", "liveness", "off")
+    first, second = _STAFF
+    _check_in(desk, first)
+    between_starts()
+    _check_in(desk, second, tour=sys.platform == "linux")
+    _export(desk)
+    desk.command("config", "set", "detector", "haar")
+    _identify(desk)
+    desk.command("backup", "site.backup", FACEDESK_PASSPHRASE="correct horse battery staple")
+    desk.command("doctor")
+    desk.command("demo", "--screenshot", "demo.png", DISPLAY="", QT_QPA_PLATFORM="")
+    expect((visitor.home / "demo.png").exists(), "the demo took no screenshot")
+    log = desk.log()
+    expect(bool(log) and "Traceback" not in log and " ERROR " not in log, f"the log says: {log}")
+
+
+def expect(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise BuildFailed(f"In the smoke test, {otherwise}")
+
+
+def _enroll(desk: _Desk) -> None:
+    with xlsxwriter.Workbook(desk.visitor.home / "roster.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([("id", "name"), *((i, n) for i, (n, _) in _STAFF.items())]):
+            sheet.write_row(row, 0, cells)
+    desk.command("people", "import", "roster.xlsx")
+    for person_id, (_, person) in _STAFF.items():
+        photos = [desk.photo(person, number) for number in range(3)]
+        desk.command("enroll", *photos, "--id", person_id, "--consent", "on paper")
+
+
+def _identify(desk: _Desk) -> None:
+    photos = [desk.photo(person, 3) for _, person in _STAFF.values()]
+    named = [
+        found["person"] for found in desk.records("identify", *photos, desk.photo(_STRANGER, 0))
+    ]
+    expect(named == [*_STAFF, None], f"the photos were taken for {named}")
+    # With liveness on, this loads minifasnet, and would say if that failed.
+    decisions = desk.records("replay", desk.camera(_STRANGER))
+    expect(not any(found["person"] for found in decisions), f"a stranger gave {decisions}")
+
+
+def _check_in(desk: _Desk, person_id: str, tour: bool = False) -> None:
+    camera, deadline = desk.camera(_STAFF[person_id][1]), time.monotonic() + _PUNCH_SECONDS
+    with desk.visitor.double_click(desk.programs.window, "--camera", camera) as window:
+        while not desk.records(*_report(), "--person", person_id):
+            waiting = window.poll() is None and time.monotonic() < deadline
+            expect(waiting, f"the window recorded no punch. The log says: {desk.log()}")
+            time.sleep(0.5)
+        if tour:
+            _visit_every_page(desk.visitor)
+        expect(window.poll() is None, f"the window ended with status {window.returncode}")
+    # Windows has no polite way to end a process.
+    expect(sys.platform == "win32" or window.returncode == 0, "the window did not close cleanly")
+
+
+def _visit_every_page(visitor: Visitor) -> None:
+    """Pages are built when first shown, and log a fault if something of theirs is missing."""
+    visitor.on_screen("xdotool", "search", "--onlyvisible", "--name", "^FaceDesk$", "windowfocus")
+    for page in range(_PAGES, 0, -1):
+        visitor.on_screen("xdotool", "sleep", "1", "key", f"ctrl+{page}")
+    time.sleep(2)
+
+
+def _export(desk: _Desk) -> None:
+    home = desk.visitor.home
+    for name, opening in (("hours.csv", b""), ("hours.xlsx", b"PK"), ("hours.pdf", b"%PDF")):
+        desk.command(*_report(), "-o", name)
+        expect((home / name).read_bytes().startswith(opening), f"{name} is not what it says")
+    cells = [
+        cell
+        for row in csv.reader((home / "hours.csv").read_text("utf-8-sig").splitlines())
+        for cell in row
+    ]
+    expect(all(cells.count(name) == 1 for name, _ in _STAFF.values()), f"the export has {cells}")
+
+
+def _report() -> list[str]:
+    today, day = datetime.now(UTC).date(), timedelta(days=1)
+    return ["report", "--from", str(today - day), "--to", str(today + day)]
+
+
+if __name__ == "__main__":
+    with new_visitor() as newcomer:
+        prove(newcomer, Programs(Path(sys.argv[1]).absolute(), Path(sys.argv[-1]).absolute()), [])
+    print("The smoke test passed.")

@@ -1,0 +1,68 @@
+"""The Windows download: an NSIS installer."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import Final
+
+from layout import DIST, FILES, ICON, ROOT, VERSION, Programs, run
+
+TOOLS: Final = ("makensis",)
+APP: Final = DIST / "FaceDesk"
+_HOME: Final = Path(os.environ.get("PROGRAMFILES", ""), "FaceDesk")
+_NUMBERS: Final = (*map(int, VERSION.split(".")[:3]), 0)
+
+
+def programs(app: Path) -> Programs:
+    return Programs(app / "FaceDesk.exe", app / "facedesk-cli.exe")
+
+
+INSTALLED: Final = programs(_HOME)
+
+
+def version_resource(name: str) -> object:
+    """Return what Explorer shows under a program's properties."""
+    from PyInstaller.utils.win32 import versioninfo as info  # type: ignore[import-untyped]
+
+    facts = {
+        "FileDescription": "FaceDesk",
+        "FileVersion": VERSION,
+        "OriginalFilename": f"{name}.exe",
+        "ProductName": "FaceDesk",
+        "ProductVersion": VERSION,
+    }
+    english = info.StringTable("040904B0", [info.StringStruct(*fact) for fact in facts.items()])
+    return info.VSVersionInfo(
+        info.FixedFileInfo(filevers=_NUMBERS, prodvers=_NUMBERS),
+        [
+            info.StringFileInfo([english]),
+            info.VarFileInfo([info.VarStruct("Translation", [0x409, 0x4B0])]),
+        ],
+    )
+
+
+def package(name: str) -> list[Path]:
+    installer = DIST / f"{name}-{VERSION}-setup.exe"
+    compile_installer(APP, ICON, installer)
+    return [installer]
+
+
+def compile_installer(app: Path, icon: Path, installer: Path) -> None:
+    values = {
+        "APP": app,
+        "ICON": icon,
+        "INSTALLER": installer,
+        "LICENCE": ROOT / "LICENSE",
+        "VERSION": VERSION,
+    }
+    definitions = [f"-D{name}={value}" for name, value in values.items()]
+    run("makensis", "-V2", "-WX", *definitions, FILES / "installer.nsi")
+
+
+def install(installer: Path) -> None:
+    run(installer, "/S")
+
+
+def remove(name: str) -> None:
+    # Without _?= it returns at once, and NSIS wants that argument unquoted.
+    subprocess.run(f'"{_HOME / "uninstall.exe"}" /S _?={_HOME}', check=True)

@@ -1,0 +1,51 @@
+from contextlib import ExitStack
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from facedesk.core.store.database import open_store
+from facedesk.core.store.settings import change_settings, is_set_up
+from facedesk.gui.live.feed import Feed
+from facedesk.gui.pages.settings_camera import CameraChoice
+from facedesk.main import main
+from support.cameras import plug_in
+from support.desk import ADA, punches
+from support.qt import answering, click, fill
+
+
+def test_set_up_leads_straight_to_the_first_check_in(desk, folders, monkeypatch):
+    plug_in(monkeypatch, [])
+    with open_store(folders.data) as store:
+        change_settings(store, liveness=False, sound=False)
+    desk.step_up(ADA)
+
+    def set_up(dialog):
+        desk.window = dialog.parent()
+        fill(dialog, "Organisation", "Harbour Clinic")
+        click(dialog, "Next")
+        camera = dialog.findChild(CameraChoice)
+        camera.setCurrentIndex(camera.findText("A folder", Qt.MatchFlag.MatchStartsWith))
+        camera.activated.emit(camera.currentIndex())
+        desk.wait_until(lambda: dialog.findChild(Feed).pictures_shown)
+        click(dialog, "Next")
+        fill(dialog, "New PIN", "2468")
+        fill(dialog, "Once more", "2468")
+        click(dialog, "Next")
+        click(dialog, "Not now")
+        QTimer.singleShot(0, first_person)
+
+    def first_person():
+        try:
+            dialogs.close()
+            desk.enroll("Ada", "1")
+            desk.click("Check-in")
+            desk.card()
+        finally:
+            QApplication.exit()
+
+    with ExitStack() as dialogs:
+        dialogs.enter_context(answering(set_up, desk.camera))
+        assert main(["--data", str(folders.data), "--models", str(folders.models)]) == 0
+    with open_store(folders.data) as store:
+        assert is_set_up(store)
+        assert punches(store) == [("1", "in", "face")]

@@ -6,21 +6,18 @@ import zlib
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import peers
-from material import DATA, add_recommended, facedesk, linked
+from material import DATA, ENCODERS, facedesk, linked, recommended_models, scratch
 from scipy.stats import binomtest
 
 from facedesk.core.engine import Engine, ShotRefused
-from facedesk.core.matching.encoder import BUILT_IN, RECOMMENDED
+from facedesk.core.matching.encoder import RECOMMENDED
 from facedesk.core.matching.gallery import Gallery, template_bytes
 from facedesk.core.parallel import in_parallel
 from facedesk.core.settings import Settings
 from facedesk.core.vision.images import find_photos, read_photo
-
-ENCODERS = {"Built-in": BUILT_IN, "With FaceNet": RECOMMENDED}
 
 
 def share(count, total):
@@ -56,15 +53,9 @@ def flat(people, start=0, stop=None):
 
 
 @cache
-def shipped_models(work):
-    add_recommended(work / "scratch", work / "shipped")
-    return work / "shipped"
-
-
-@cache
 def held_out_models(work):
     """Models calibrated as the shipped ones are, but without the held-out people."""
-    models = shutil.copytree(shipped_models(work), work / "held-out")
+    models = shutil.copytree(recommended_models(work), work / "held-out")
     folder = linked(work / "fitted", flat(lfw_split()[2]))
     for encoder in ENCODERS.values():
         target = models / "calibrations" / f"{encoder}.npz"
@@ -180,7 +171,9 @@ def room(work):
     }
     sets = {"ORL": (orl, slice(3)), "Webcam": (webcam, slice(0, 30, 10))}
     row("Strangers named", *ENCODERS, header=True)
-    engines = [Engine(shipped_models(work), Settings(encoder=name)) for name in ENCODERS.values()]
+    engines = [
+        Engine(recommended_models(work), Settings(encoder=name)) for name in ENCODERS.values()
+    ]
     for title, (people, shots) in sets.items():
         results = [leave_one_out(engine, people, shots) for engine in engines]
         groups = {title: list(people)}
@@ -208,7 +201,7 @@ def leave_one_out(engine, people, shots):
 
 
 def replay(work):
-    models, people = shipped_models(work), webcam_people()
+    models, people = recommended_models(work), webcam_people()
     data = new_site(work, models, RECOMMENDED, "replay")
     for name, visits in people.items():
         facedesk(
@@ -243,6 +236,6 @@ def replay(work):
 TABLES = {"lfw": lfw, "peers": peer_table, "sizes": sizes, "room": room, "replay": replay}
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
+    with scratch() as work:
         for table in sys.argv[1:] or TABLES:
-            TABLES[table](Path(folder))
+            TABLES[table](work)

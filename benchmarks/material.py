@@ -4,7 +4,13 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from facedesk.core.matching.encoder import BUILT_IN, RECOMMENDED
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("FACEDESK_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -13,6 +19,19 @@ FACENET = Path(
 )
 MINIFASNET = DATA.parent / "models" / "minifasnet"
 COMMAND = [str(Path(sys.executable).with_name("facedesk"))]
+ENCODERS = {"Built-in": BUILT_IN, "With FaceNet": RECOMMENDED}
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A throw-away folder. Keys that are made meanwhile go there too, not into the keyring."""
+    with TemporaryDirectory() as folder:
+        private = {
+            "XDG_CONFIG_HOME": folder,
+            "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+        }
+        with patch.dict(os.environ, private):
+            yield Path(folder)
 
 
 def facedesk(data: Path, models: Path, *arguments: object) -> list[dict]:
@@ -29,6 +48,13 @@ def facedesk(data: Path, models: Path, *arguments: object) -> list[dict]:
 def add_recommended(data: Path, models: Path) -> None:
     facedesk(data, models, "models", "add", "facenet-casia", "--from", FACENET)
     facedesk(data, models, "models", "add", "minifasnet", "--from", MINIFASNET)
+
+
+def recommended_models(work: Path) -> Path:
+    models = work / "recommended"
+    if not models.exists():
+        add_recommended(work / "unused site", models)
+    return models
 
 
 def linked(folder: Path, photos: list[Path]) -> Path:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar
+from facedesk.cli.questions import Yes, make_sure
 from facedesk.core.store.database import open_store
 
 commands = typer.Typer()
@@ -17,23 +18,35 @@ commands.add_typer(models, name="models")
 def list_models(context: typer.Context, as_json: AsJson = False) -> None:
     """List the models, and which of them are installed."""
     from facedesk.core.networks.catalogue import CATALOGUE
+    from facedesk.core.networks.own import find_own, own_names
     from facedesk.core.networks.weights import is_installed
 
+    folder = invocation(context).folders.models
     for model in CATALOGUE.values():
-        installed = is_installed(invocation(context).folders.models, model.name)
+        installed = is_installed(folder, model.name)
         keys = ("name", "title", "role", "built_in", "recommended", "terms")
         record = {key: getattr(model, key) for key in keys} | {"installed": installed}
         state = "installed" if installed else "recommended" if model.recommended else "optional"
         state = "built in" if model.built_in else state
         emit(context, as_json, record, f"{model.name:18}{state:13}{model.title}")
+    for name in own_names(folder):
+        title = find_own(folder, name).title
+        record = {"name": name, "title": title, "role": "encoder", "built_in": False}
+        record |= {"recommended": False, "terms": "", "installed": True}
+        emit(context, as_json, record, f"{name:17} {'installed':13}{title}")
 
 
 @models.command()
 def add(
     context: typer.Context,
-    name: str,
+    name: Annotated[
+        str, typer.Argument(help="A listed model, or your own name for an ArcFace-style ONNX file.")
+    ],
     source: Annotated[
         Path | None, typer.Option("--from", help="Its file or folder, instead of a download.")
+    ] = None,
+    calibrate: Annotated[
+        Path | None, typer.Option(help="Calibrate an encoder on this folder of people's photos.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -42,8 +55,10 @@ def add(
 
     folders = invocation(context).folders
     with open_store(folders.data) as store, progress_bar(f"Adding {name}") as progress:
-        in_use = add_model(store, folders.models, name, source, progress)
+        in_use = add_model(store, folders.models, name, source, progress, calibrate)
     text = f"{name} is in use." if in_use else f"{name} is added, but is not in use."
+    if not in_use and name != "vgg16":
+        text += " To use it, add it with --calibrate FOLDER."
     emit(context, as_json, {"name": name, "installed": True, "in_use": in_use}, text)
 
 
@@ -56,3 +71,26 @@ def use(context: typer.Context, encoder: str, as_json: AsJson = False) -> None:
     with open_store(folders.data) as store, progress_bar("Re-encoding") as progress:
         use_encoder(store, folders.models, encoder, progress)
     emit(context, as_json, {"encoder": encoder}, f"The encoder is now {encoder}.")
+
+
+@models.command()
+def back(context: typer.Context, as_json: AsJson = False) -> None:
+    """Go back to the encoder that was in use before the last change."""
+    from facedesk.core.models import go_back
+
+    folders = invocation(context).folders
+    with open_store(folders.data) as store, progress_bar("Re-encoding") as progress:
+        encoder = go_back(store, folders.models, progress)
+    emit(context, as_json, {"encoder": encoder}, f"The encoder is {encoder} again.")
+
+
+@models.command()
+def remove(context: typer.Context, name: str, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Delete an encoder that was trained here or added from an ONNX file."""
+    from facedesk.core.models import remove_encoder
+
+    folders = invocation(context).folders
+    make_sure(yes, f"The encoder {name} and its calibration will be deleted.")
+    with open_store(folders.data) as store:
+        remove_encoder(store, folders.models, name)
+    emit(context, as_json, {"name": name, "installed": False}, f"{name} is deleted.")

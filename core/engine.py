@@ -41,10 +41,7 @@ class Engine:
         self._notify = notify
         self.runtime = Runtime(models, settings.device, notify)
         self.detector = Detector(self.runtime, settings.detector)
-        wanted = settings.encoder
-        if wanted == "auto":
-            present = all(is_installed(models, name) for name in RECOMMENDED.split("+"))
-            wanted = RECOMMENDED if present else BUILT_IN
+        wanted = chosen_encoder(models, settings.encoder)
         try:
             self.encoder, self.calibration = load_calibrated(self.runtime, wanted)
         except UserError as error:
@@ -111,6 +108,14 @@ class Engine:
             "The photo-attack check (minifasnet) failed, so people are asked to turn their head. "
             "Add the model again."
         )
+
+
+def chosen_encoder(models: Path, setting: str) -> str:
+    """Return the encoder set that a value of the `encoder` setting stands for."""
+    if setting != "auto":
+        return setting
+    present = all(is_installed(models, name) for name in RECOMMENDED.split("+"))
+    return RECOMMENDED if present else BUILT_IN
 
 
 def examine(detector: Detector, image: Image) -> MainFace:

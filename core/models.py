@@ -1,56 +1,87 @@
-"""Adding a model, and putting it to use."""
+"""Adding a model, putting it to use, and going back."""
 
 import shutil
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
-from facedesk.core.engine import Engine, load_calibrated
+import numpy as np
+
+from facedesk.core.engine import Engine, chosen_encoder, load_calibrated
 from facedesk.core.errors import UserError
-from facedesk.core.matching.calibration import calibrated_encoders, find_calibration
-from facedesk.core.matching.encoder import BUILT_IN, RECOMMENDED, load_encoder
+from facedesk.core.matching.calibration import calibrated_encoders, own_calibration
+from facedesk.core.matching.encoder import BUILT_IN, RECOMMENDED, framed, load_encoder
+from facedesk.core.matching.fitting import require_people
 from facedesk.core.networks import weights
-from facedesk.core.networks.catalogue import Model, find_model
+from facedesk.core.networks.arcface import choose_feed
+from facedesk.core.networks.catalogue import CATALOGUE, Model, find_model
+from facedesk.core.networks.own import OwnEncoder, check_name, delete_own, is_own, save_own
 from facedesk.core.networks.runtime import Runtime
 from facedesk.core.progress import Progress, unwatched
 from facedesk.core.recognition import encode_gallery
+from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
 from facedesk.core.store.database import Store
 from facedesk.core.store.settings import change_settings, load_settings
+from facedesk.core.vision.alignment import FRAMINGS
+from facedesk.core.vision.detection import Detector
+from facedesk.core.vision.images import read_photo
+from facedesk.core.vision.main_face import find_main_face
+
+_PREVIOUS: Final = "previous encoder"
+_SAMPLES_EACH: Final = 3
 
 
 def add_model(
-    store: Store, models: Path, name: str, source: Path | None, progress: Progress = unwatched
+    store: Store,
+    models: Path,
+    name: str,
+    source: Path | None,
+    progress: Progress = unwatched,
+    calibrate_on: Path | None = None,
 ) -> bool:
     """Add a model from a file or folder, or from its makers, and return whether it is in use.
 
-    It is tried, and the gallery is re-encoded, in a folder of its own first: if that fails or is
+    A name that is not in the catalogue names an ArcFace-style ONNX file. The model is tried and
+    calibrated, and the gallery is re-encoded, in a folder of its own first: if that fails or is
     cancelled, everything is as it was.
     """
-    model = find_model(name)
-    if model.built_in:
-        raise UserError(f"{name} is built in, so there is nothing to add.")
-    fused = f"{BUILT_IN}+{name}"
-    calibration = find_calibration(models, fused) if model.role == "encoder" else None
+    model = find_model(name) if source is None else CATALOGUE.get(name)
+    _check_request(name, model, calibrate_on)
+    encoder = encoder_with(name)
     models.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=models, prefix=".adding-") as folder:
         trial = Path(folder)
-        weights.install(trial, model, source, progress)
-        if (models / "calibrations").exists():
-            shutil.copytree(models / "calibrations", trial / "calibrations")
-        _try(trial, model, fused if calibration else None)
-        if calibration:
-            settings = replace(load_settings(store), encoder=fused)
-            encode_gallery(store, Engine(trial, settings), progress)
-        for path in sorted(
-            path for path in trial.glob("*/*") if path.parent.name != "calibrations"
-        ):
-            target = models / path.relative_to(trial)
-            target.parent.mkdir(exist_ok=True)
-            path.replace(target)
-    if calibration:
-        change_settings(store, encoder="auto" if fused == RECOMMENDED else fused)
+        if model:
+            weights.install(trial, model, source, progress)
+            _try(trial, model)
+        elif source:
+            _install_onnx(models, trial, name, source)
+        if calibrate_on:
+            from facedesk.core.lab.calibrating import fit_to_folder
+
+            device = load_settings(store).device
+            fitted = fit_to_folder(trial, encoder, calibrate_on, progress=progress, device=device)
+            fitted.calibration.save(own_calibration(trial, encoder))
+        elif own_calibration(models, encoder).exists():
+            own_calibration(trial, encoder).parent.mkdir()
+            shutil.copy(own_calibration(models, encoder), own_calibration(trial, encoder))
+        calibrated = encoder in calibrated_encoders(trial)
+        if calibrated:
+            _encode(store, trial, encoder, progress)
+        before = chosen_encoder(models, load_settings(store).encoder)
+        _move_in(trial, models)
+    if calibrated:
+        _switch(store, models, "auto" if encoder == RECOMMENDED else encoder, before)
     weights.announce_change(models)
-    return calibration is not None or model.role == "liveness"
+    return calibrated or bool(model and model.role == "liveness")
+
+
+def encoder_with(name: str) -> str:
+    """Return the encoder set in which a model serves. FaceNet gains from the built-in one."""
+    fused = name in CATALOGUE and CATALOGUE[name].role == "encoder"
+    return f"{BUILT_IN}+{name}" if fused else name
 
 
 def usable_encoders(models: Path) -> list[str]:
@@ -66,16 +97,106 @@ def use_encoder(store: Store, models: Path, name: str, progress: Progress = unwa
     """Switch the site to an encoder set, or to "auto", once the whole gallery is re-encoded."""
     if name not in (choices := ["auto", *usable_encoders(models)]):
         raise UserError(f"{name} is not ready for use. Choose from: {', '.join(choices)}.")
-    encode_gallery(store, Engine(models, replace(load_settings(store), encoder=name)), progress)
-    change_settings(store, encoder=name)
+    _encode(store, models, chosen_encoder(models, name), progress)
+    _switch(store, models, name, chosen_encoder(models, load_settings(store).encoder))
 
 
-def _try(models: Path, model: Model, calibrated_as: str | None) -> None:
+def previous_encoder(store: Store, models: Path) -> str | None:
+    """Return the encoder set that `go_back` would return to, if there is one."""
+    previous = store.fact(_PREVIOUS)
+    in_use = chosen_encoder(models, load_settings(store).encoder)
+    return previous if previous != in_use and previous in usable_encoders(models) else None
+
+
+def go_back(store: Store, models: Path, progress: Progress = unwatched) -> str:
+    """Undo the last change of encoder, and return the one that is now in use."""
+    previous = previous_encoder(store, models)
+    if previous is None:
+        raise UserError("There is no earlier encoder to go back to.")
+    _encode(store, models, previous, progress)
+    automatic = previous == chosen_encoder(models, "auto")
+    change_settings(store, encoder="auto" if automatic else previous)
+    return previous
+
+
+def remove_encoder(store: Store, models: Path, name: str) -> None:
+    """Delete an encoder that was trained here or added from an ONNX file."""
+    if not is_own(models, name):
+        raise UserError(f"{name} is not an encoder that was trained here or added from ONNX.")
+    if name in load_settings(store).encoder.split("+"):
+        raise UserError(f"{name} is in use. Switch to another encoder first.")
+    discard_encoder(models, name)
+    weights.announce_change(models)
+
+
+def discard_encoder(models: Path, name: str) -> None:
+    delete_own(models, name)
+    own_calibration(models, name).unlink(missing_ok=True)
+
+
+def _check_request(name: str, model: Model | None, calibrate_on: Path | None) -> None:
+    """Refuse what can be refused before a long download."""
+    if model is None:
+        check_name(name)
+    elif model.built_in:
+        raise UserError(f"{name} is built in, so there is nothing to add.")
+    elif calibrate_on and model.role != "encoder":
+        raise UserError(f"{name} is not an encoder for the desk, so it takes no calibration.")
+    elif find_spec("torch") is None:
+        raise UserError(
+            f"This edition cannot add {name}. FaceDesk's GPU edition and its Python package can."
+        )
+    if calibrate_on:
+        from facedesk.core.lab.datasets import read_dataset
+
+        require_people(read_dataset(calibrate_on).people)
+
+
+def _install_onnx(models: Path, trial: Path, name: str, source: Path) -> None:
+    if source.suffix.lower() != ".onnx":
+        raise UserError(
+            f"There is no model named {name}, and {source.name} is not an .onnx file. "
+            f"The known models are: {', '.join(CATALOGUE)}."
+        )
+    onnx, detector = weights.read_source(source), Detector(Runtime(models, "cpu"))
+    photos = [photo for person in SAMPLE_PEOPLE for photo in sample_photos(person)[:_SAMPLES_EACH]]
+    found = (find_main_face(detector, read_photo(photo)) for photo in photos)
+    crops = np.array([framed(FRAMINGS["arcface"], main.image, main.face) for main in found if main])
+    feed = choose_feed(onnx, crops.reshape(-1, _SAMPLES_EACH, *crops.shape[1:]))
+    save_own(trial, OwnEncoder(name, feed=feed), {name: onnx})
+
+
+def _try(models: Path, model: Model) -> None:
     runtime = Runtime(models, "cpu")
-    if calibrated_as:
-        load_calibrated(runtime, calibrated_as)
-    elif model.role == "encoder":
+    if model.role == "encoder":
         load_encoder(runtime, model.name)
+    elif model.role == "lab":
+        from facedesk.core.networks.definitions import build
+
+        build(model.name, weights.read_weights(models, model.name))
     else:
         for file in model.files:
             runtime.network(file.network)
+
+
+def _encode(store: Store, models: Path, encoder: str, progress: Progress) -> None:
+    engine = Engine(models, replace(load_settings(store), encoder=encoder), lambda notice: None)
+    if engine.model != encoder:
+        # The engine has fallen back, which suits a desk but not a switch. This says why.
+        load_calibrated(engine.runtime, encoder)
+    encode_gallery(store, engine, progress)
+
+
+def _move_in(trial: Path, models: Path) -> None:
+    for path in sorted(trial.rglob("*")):
+        if path.is_file():
+            target = models / path.relative_to(trial)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+
+
+def _switch(store: Store, models: Path, setting: str, before: str) -> None:
+    with store.transaction():
+        if chosen_encoder(models, setting) != before:
+            store.set_fact(_PREVIOUS, before)
+        change_settings(store, encoder=setting)

@@ -7,8 +7,11 @@ import cv2
 import numpy as np
 
 from facedesk.core.errors import UserError
+from facedesk.core.networks.arcface import arcface_network
+from facedesk.core.networks.cache import variant
 from facedesk.core.networks.catalogue import find_model
-from facedesk.core.networks.runtime import Network, Runtime
+from facedesk.core.networks.own import OwnEncoder, find_own, is_own, read_network
+from facedesk.core.networks.runtime import Network, Runtime, onnx_network
 from facedesk.core.parallel import in_parallel
 from facedesk.core.vision.alignment import FRAMINGS, Framing
 from facedesk.core.vision.face import Box, Face, Floats, Image
@@ -38,7 +41,7 @@ class Encoder:
         """Return an embedding from each network. They run side by side, the last first."""
         views: list[tuple[int, Image]] = []
         for index, part in enumerate(self._parts):
-            crop = _brightened(part.framing(image, face))
+            crop = framed(part.framing, image, face)
             views += [(index, view) for view in (crop, crop[:, ::-1])[: 1 + part.mirrored]]
         views.reverse()
         outputs: list[list[Floats]] = [[] for _ in self._parts]
@@ -68,15 +71,42 @@ class Encoder:
 
 def load_encoder(runtime: Runtime, name: str, exact: bool = False) -> Encoder:
     """Load an encoder set. Unless `exact`, the CPU runs FaceNet with 8-bit arithmetic."""
-    parts = []
-    for model in map(find_model, name.split("+")):
-        if model.role != "encoder":
-            raise UserError(f"{model.name} is not a face encoder.")
-        # The small network gains much from a second view; the large one gains little, at more cost.
-        small = model.name == BUILT_IN
-        network = runtime.network(model.name, int8=not (small or exact))
-        parts.append(Part(FRAMINGS[model.framing], network, mirrored=small))
-    return Encoder(name, parts)
+    trained, models = OwnEncoder(name, base=name), runtime.models
+    if is_own(models, name) and (own := find_own(models, name)).base:
+        trained = own
+    return Encoder(name, [_part(runtime, part, trained, exact) for part in trained.base.split("+")])
+
+
+def has_int8(network: str) -> bool:
+    return network.startswith("facenet")
+
+
+def is_mirrored(network: str) -> bool:
+    """The small network gains much from a second view; a large one gains little, at more cost."""
+    return network == BUILT_IN
+
+
+def framed(framing: Framing, image: Image, face: Face) -> Image:
+    """Return the crop that a network is shown."""
+    return _brightened(framing(image, face))
+
+
+def _part(runtime: Runtime, name: str, trained: OwnEncoder, exact: bool) -> Part:
+    models = runtime.models
+    if is_own(models, name):
+        own = find_own(models, name)
+        if own.base:
+            raise UserError(f"{name} is a trained encoder set, which cannot be joined to another.")
+        network = arcface_network(read_network(models, own, name), own.feed)
+        return Part(FRAMINGS["arcface"], network, mirrored=False)
+    model, int8 = find_model(name), has_int8(name) and not exact
+    if not model.framing:
+        raise UserError(f"{name} is not a face encoder.")
+    if name in trained.checksums:
+        network = onnx_network(read_network(models, trained, variant(name, int8)))
+    else:
+        network = runtime.network(name, int8)
+    return Part(FRAMINGS[model.framing], network, is_mirrored(name))
 
 
 def _brightened(crop: Image) -> Image:

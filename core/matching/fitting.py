@@ -32,12 +32,8 @@ def fit_calibration(
     embeddings: Floats, people: ArrayLike, fingerprint: Sequence[Floats], seed: int = 0
 ) -> Calibration:
     """`people` names each row's person. The same rows and seed give the same calibration."""
+    require_people(people)
     _, labels, photos = np.unique(people, return_inverse=True, return_counts=True)
-    if len(photos) < FEWEST_PEOPLE or (photos > 1).sum() < FEWEST_WITH_TWO_PHOTOS:
-        raise UserError(
-            f"A calibration needs at least {FEWEST_PEOPLE} people, {FEWEST_WITH_TWO_PHOTOS} of "
-            f"them with two photos or more. This has {len(photos)} and {(photos > 1).sum()}."
-        )
     random = np.random.default_rng(seed)
     mean = embeddings.mean(0)
     projection = _projection(embeddings - mean, labels, [len(part) for part in fingerprint])
@@ -51,6 +47,15 @@ def fit_calibration(
     levels = _levels(make_templates(points, credits)[paired], labels[paired])
     cohort = _cohort(points, labels, random)
     return Calibration(np.concatenate(fingerprint), mean, projection, cohort, levels)
+
+
+def require_people(people: ArrayLike) -> None:
+    photos = np.unique(people, return_counts=True)[1]
+    if len(photos) < FEWEST_PEOPLE or (photos > 1).sum() < FEWEST_WITH_TWO_PHOTOS:
+        raise UserError(
+            f"A calibration needs at least {FEWEST_PEOPLE} people, {FEWEST_WITH_TWO_PHOTOS} of "
+            f"them with two photos or more. This has {len(photos)} and {(photos > 1).sum()}."
+        )
 
 
 def _projection(centred: Floats, labels: Labels, widths: list[int]) -> Floats:

@@ -16,7 +16,7 @@ _RECIPE: Final = 1
 
 def converted(models: Path, network: str, int8: bool = False) -> bytes:
     """Return a network as ONNX. A kept copy that is damaged or out of date is made again."""
-    name = f"{network}{'-int8' * int8}.onnx"
+    name = f"{variant(network, int8)}.onnx"
     origin = f"{_RECIPE} {identity(models, network)}"
     for folder in (BUNDLED, models / "converted"):
         with suppress(OSError):
@@ -34,6 +34,10 @@ def converted(models: Path, network: str, int8: bool = False) -> bytes:
     return onnx
 
 
+def variant(network: str, int8: bool) -> str:
+    return f"{network}{'-int8' * int8}"
+
+
 def _seal(origin: str, onnx: bytes) -> bytes:
     return f"{origin} {sha256(onnx).hexdigest()}".encode()
 
@@ -42,7 +46,7 @@ def _convert(models: Path, network: str, int8: bool) -> bytes:
     if find_spec("torch") is None:
         raise UserError(
             f"The model {network} is damaged or is not part of this edition of FaceDesk. "
-            "Install FaceDesk again; its Python package can also add models."
+            "Install FaceDesk again; its GPU edition and its Python package can also add models."
         )
     from facedesk.core.networks.conversion import to_int8, to_onnx
     from facedesk.core.networks.definitions import build

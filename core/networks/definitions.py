@@ -1,16 +1,17 @@
 """Every network as a torch module that takes a batch of pictures just as OpenCV holds them."""
 
 from collections.abc import Sequence
-from hashlib import sha256
-from io import BytesIO
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from facedesk.core.errors import UserError
 from facedesk.core.networks.catalogue import find_network
-from facedesk.core.networks.minifasnet import State, minifasnet
+from facedesk.core.networks.checkpoints import State, read_state
+from facedesk.core.networks.minifasnet import minifasnet
 from facedesk.core.networks.resnet29 import ResNet29
+from facedesk.core.networks.vgg16 import vgg16
 
 
 class FromPixels(nn.Module):
@@ -35,22 +36,26 @@ class FromPixels(nn.Module):
             first.weight = nn.Parameter(first.weight.detach().flip(1))
             self.mean = self.mean.flip(1)
 
+    def normalise(self, pixels: Tensor) -> Tensor:
+        return (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.spread
+
     def forward(self, pixels: Tensor) -> Tensor | tuple[Tensor, ...]:
-        inputs = (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.spread
-        outputs: Tensor | tuple[Tensor, ...] = self.body(inputs)
+        outputs: Tensor | tuple[Tensor, ...] = self.body(self.normalise(pixels))
         return outputs
+
+
+class UnitLength(nn.Module):
+    def forward(self, embeddings: Tensor) -> Tensor:
+        return functional.normalize(embeddings)
 
 
 def build(network: str, weights: bytes) -> FromPixels:
     """Return a network of the catalogue, ready to run, from the bytes of its weights file."""
-    model, file = find_network(network)
+    model, _ = find_network(network)
     if network == "resnet29":
         return FromPixels(ResNet29(weights), 150, (122.782, 117.001, 104.298), 256).eval()
-    # Unpickling can run code, so only the makers' own bytes get the loader that old files need.
-    trusted = sha256(weights).hexdigest() == file.sha256
     try:
-        state = torch.load(BytesIO(weights), map_location="cpu", weights_only=not trusted)
-        return _from_state(network, state).eval()
+        return _from_state(network, read_state(weights)).eval()
     except Exception as error:
         raise UserError(f"That file does not hold the weights of {model.name}.") from error
 
@@ -58,6 +63,9 @@ def build(network: str, weights: bytes) -> FromPixels:
 def _from_state(network: str, state: State) -> FromPixels:
     if network.startswith("minifasnet"):
         return FromPixels(minifasnet(state), 80, (0.0, 0.0, 0.0), 1, wants_rgb=False)
+    if network == "vgg16":
+        layers, mean = vgg16(state)
+        return FromPixels(nn.Sequential(*layers, UnitLength()), 224, mean, 1)
     from facenet_pytorch import InceptionResnetV1, ONet, PNet, RNet
 
     stages = {"pnet": (PNet, 12), "rnet": (RNet, 24), "onet": (ONet, 48)}

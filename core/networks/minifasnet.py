@@ -1,10 +1,8 @@
 """Minivision's passive liveness networks, whose pruned widths are read from their weights."""
 
-from collections.abc import Mapping
-
 from torch import Tensor, nn
 
-State = Mapping[str, Tensor]
+from facedesk.core.networks.checkpoints import State
 
 
 def minifasnet(checkpoint: State) -> nn.Module:

@@ -6,7 +6,8 @@ from typing import Final
 
 from facedesk.core.errors import UserError
 from facedesk.core.files import whole_file
-from facedesk.core.networks.catalogue import Model, WeightsFile, find_model, find_network
+from facedesk.core.networks.catalogue import CATALOGUE, Model, WeightsFile, find_network
+from facedesk.core.networks.own import is_own
 from facedesk.core.packages import package_folder
 from facedesk.core.progress import Progress
 from facedesk.resources import RESOURCES
@@ -14,15 +15,16 @@ from facedesk.resources import RESOURCES
 LARGEST_FILE: Final = 1_000_000_000
 _MARKER: Final = "changed"
 BUNDLED: Final = RESOURCES / "converted"
-"""The executable has no torch, so its build puts finished conversions here."""
+"""The executable's build puts finished conversions here, and a folder for each model it adds."""
 
 
 def is_installed(models: Path, name: str) -> bool:
-    model = find_model(name)
-    return model.built_in or all(
-        _path(models, model, file).exists() or (BUNDLED / f"{file.network}.onnx").exists()
-        for file in model.files
-    )
+    if name not in CATALOGUE:
+        return is_own(models, name)
+    model = CATALOGUE[name]
+    if model.built_in or (BUNDLED / name).exists():
+        return True
+    return all(_path(models, model, file).exists() for file in model.files)
 
 
 def last_change(models: Path) -> int:
@@ -39,17 +41,21 @@ def announce_change(models: Path) -> None:
 def identity(models: Path, network: str) -> str:
     """Return the checksum that a network's weights had when they were added."""
     model, file = find_network(network)
-    note = _path(models, model, file).with_suffix(".sha256")
+    if model.built_in:
+        return file.sha256
+    note = _in_use(models, model, file).with_suffix(".sha256")
     return note.read_bytes()[:64].decode("latin-1") if note.exists() else file.sha256
 
 
 def read_weights(models: Path, network: str) -> bytes:
     model, file = find_network(network)
-    path = _path(models, model, file)
+    path = _in_use(models, model, file)
     if path.exists() and sha256(weights := path.read_bytes()).hexdigest() == identity(
         models, network
     ):
         return weights
+    if not is_installed(models, model.name):
+        raise UserError(f"{model.name} is not installed. Run facedesk models add {model.name}.")
     remedy = "Install FaceDesk again" if model.built_in else "Add the model again"
     raise UserError(f"The file of the model {model.name} is damaged or missing. {remedy}.")
 
@@ -63,9 +69,18 @@ def install(models: Path, model: Model, source: Path | None, progress: Progress)
             if source is None:
                 _download(model, file, draft, progress)
             else:
-                draft.write_bytes(_choose(source, model, file).read_bytes())
+                draft.write_bytes(read_source(_choose(source, model, file)))
         with whole_file(target.with_suffix(".sha256")) as draft:
             draft.write_text(sha256(target.read_bytes()).hexdigest())
+
+
+def read_source(path: Path) -> bytes:
+    """Return the bytes of a model's file that the user has named."""
+    if not path.is_file():
+        raise UserError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise UserError(f"{path.name} is over 1 GB, which is too large for a model.")
+    return path.read_bytes()
 
 
 def _path(models: Path, model: Model, file: WeightsFile) -> Path:
@@ -73,6 +88,12 @@ def _path(models: Path, model: Model, file: WeightsFile) -> Path:
         return models / model.name / file.name
     package, folder = model.package.split("/")
     return package_folder(package) / folder / file.name
+
+
+def _in_use(models: Path, model: Model, file: WeightsFile) -> Path:
+    """Return the user's own copy of a file or, failing that, the executable's."""
+    own = _path(models, model, file)
+    return own if own.exists() else _path(BUNDLED, model, file)
 
 
 def _choose(source: Path, model: Model, file: WeightsFile) -> Path:
@@ -86,8 +107,6 @@ def _choose(source: Path, model: Model, file: WeightsFile) -> Path:
         path = source if len(model.files) == 1 else source.with_name(file.name)
     if not path.is_file():
         raise UserError(f"{model.name} needs the file {file.name}, which is not in {path.parent}.")
-    if path.stat().st_size > LARGEST_FILE:
-        raise UserError(f"{path.name} is over 1 GB, which is too large for a model.")
     return path
 
 

@@ -28,6 +28,12 @@ _NOTED_EVERY: Final = timedelta(seconds=15)
 _DAY: Final = timedelta(days=1)
 
 
+class NotRecorded(UserError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The punch was NOT recorded. {cause}")
+        self.cause = cause
+
+
 @dataclass(frozen=True, slots=True)
 class Greeting:
     """What the card says. With `repeat`, `punch` is an earlier one and nothing new was recorded.
@@ -52,7 +58,7 @@ class Entry:
 
 
 def check_in(store: Store, person_id: str, method: Method, now: datetime) -> Greeting:
-    """Commit a punch, unless this visit already has one. A `UserError` means that none was."""
+    """Commit a punch, unless this visit already has one. Or raise `NotRecorded`."""
     with _recording(store):
         person = find_person(store, normal_id(person_id))
         if person is None or not person.active:
@@ -120,7 +126,7 @@ def _recording(store: Store) -> Iterator[None]:
         with store.transaction():
             yield
     except UserError as error:
-        raise UserError(f"The punch was NOT recorded. {error}") from error
+        raise NotRecorded(str(error)) from error
 
 
 def _record(store: Store, punch: Punch) -> Punch:

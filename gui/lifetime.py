@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from facedesk.core.errors import UserError
 from facedesk.core.folders import Folders
+from facedesk.core.logs import logging_to
 from facedesk.core.store.people import count_people
 from facedesk.core.store.settings import is_set_up
 from facedesk.core.store.upkeep import daily_upkeep
@@ -37,16 +38,17 @@ def run_desk(application: QApplication, folders: Folders, camera: str | None, ki
         if not instance.claim():
             return 0
         stack.callback(instance.release)
+        stack.enter_context(logging_to(folders.data))
         stack.enter_context(collecting_on_this_thread())
-        apply_theme("system")
         store = open_or_recover(folders)
         if store is None:
             return 2
         stack.enter_context(store)
         context = Context(folders, store)
         stack.callback(context.deleteLater)
-        apply_theme(context.settings.theme)
         window = Window(context, camera)
+        # Only now: under a style sheet, each widget is restyled whenever it gets a new parent.
+        apply_theme(context.settings.theme)
         stack.callback(window.deleteLater)
         stack.callback(context.close)
         stack.callback(window.stop)

@@ -1,10 +1,11 @@
 """The window: the rail, the pages, and the kiosk that hides them."""
 
+import logging
 from collections.abc import Callable
 from typing import Final
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QShowEvent
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from facedesk.core.vision.camera import VIDEO_SUFFIXES
@@ -23,6 +24,8 @@ from facedesk.gui.widgets.cards import Banner
 from facedesk.gui.widgets.dialogs import choose_file, tell
 from facedesk.gui.widgets.layout import boxed, column, row
 from facedesk.resources import RESOURCES
+
+log = logging.getLogger(__name__)
 
 _MOST_NOTICES: Final = 3
 
@@ -61,7 +64,7 @@ class Window(QWidget):
         self.recognition = Recognition(context.folders, self)
         self.live = LivePage(context, self.camera, self.recognition)
         self.lock = Lock(context, self)
-        self.kiosk = self._bare = False
+        self.kiosk = self._bare = self._painted = False
         self._camera_setting = context.settings.camera
         self._source = self._camera_setting if source is None else source
         self._pages: dict[str, QWidget] = {}
@@ -118,6 +121,11 @@ class Window(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._activity.watch(self.windowHandle())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, lambda: log.info("The window is open"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         application = QApplication.instance()

@@ -37,6 +37,7 @@ class CheckInPanel(Panel):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._look_alikes: tuple[str, ...] = ()
         self._claimed: str | None = None
+        self._disowned: set[str] = set()
         self._expected: tuple[Desk, str | None] | None = None
         self._abandoned = QTimer(self, singleShot=True, interval=_ABANDONED_MS)
 
@@ -45,6 +46,7 @@ class CheckInPanel(Panel):
         self.pin.id_entered.connect(self._ask_pin)
         self.pin.pin_entered.connect(self._take_pin)
         self.reception.pin_needed.connect(self._ask_pin)
+        self.reception.disowned.connect(self._disown)
         self.reception.wrong_pin.connect(self._refuse_pin)
         for over in (
             self.pin.cancelled,
@@ -111,6 +113,8 @@ class CheckInPanel(Panel):
 
     def _act_on(self, verdict: Verdict) -> None:
         resting = self._forms.currentWidget() is self.lobby
+        if verdict.person in self._disowned:
+            return
         if verdict.outcome is Outcome.MATCH and verdict.person:
             if not self._wants_id:
                 self.reception.by_face(verdict.person, Method.FACE)
@@ -125,6 +129,10 @@ class CheckInPanel(Panel):
             self._look_alikes = tuple(candidate.person for candidate in verdict.candidates)
         elif resting or self._claimed:
             self.reception.refuse(verdict)
+
+    def _disown(self, person_id: str) -> None:
+        """Looking down at the keypad and up again must not bring the wrong name back."""
+        self._disowned.add(person_id)
 
     def _ask_id(self, note: str = "") -> None:
         self._open(self.pin)
@@ -159,6 +167,7 @@ class CheckInPanel(Panel):
 
     def _rest(self) -> None:
         self._claimed, self._look_alikes = None, ()
+        self._disowned.clear()
         self._abandoned.stop()
         self.pin.ask_id()
         self._forms.setCurrentWidget(self.lobby)

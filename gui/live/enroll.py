@@ -18,6 +18,7 @@ from facedesk.core.store.consent import Consent, has_consent
 from facedesk.core.store.people import find_person, get_person
 from facedesk.core.vision.camera import Frame
 from facedesk.core.vision.images import UnreadablePhoto, read_photo
+from facedesk.core.vision.quality import Hint
 from facedesk.core.vision.shot import Shot
 from facedesk.gui.context import Context
 from facedesk.gui.live.enroll_form import Applicant, EnrollForm
@@ -79,9 +80,16 @@ class EnrollPanel(Panel):
     def look(self, desk: Desk, frame: Frame) -> Scene:
         scene = desk.watch(frame.image, frame.time)
         if (burst := self._burst) and not burst.done:
-            scene = replace(scene, hint=burst.offer(frame.image, frame.time))
+            hint = burst.offer(frame.image, frame.time)
+            scene = replace(scene, hint=hint or Hint.MOVE_A_LITTLE)
             self._burst_went_on.emit(burst, tuple(burst.shots), burst.done)
         return scene
+
+    def show_scene(self, scene: Scene) -> None:
+        if self._way.current == 0 and self._pages.currentWidget() is not self._enrolled:
+            super().show_scene(scene)
+        else:
+            self.stage.hint.say("")
 
     def open_photos(self, paths: list[Path]) -> None:
         def work(desk: Desk) -> tuple[list[Shot], list[str]]:
@@ -178,6 +186,7 @@ class EnrollPanel(Panel):
                 self.shots.add(new)
             if done:
                 self._set_burst(None)
+                self._note.say(self.tr("That is enough. Press Save."), "good")
 
     def _may_capture(self) -> bool:
         """The notice comes before the first shot if it can, and before saving in any case."""
@@ -199,7 +208,9 @@ class EnrollPanel(Panel):
 
     def _save(self, applicant: Applicant, shots: list[Shot]) -> None:
         if not (shots or applicant.pin or applicant.badge):
-            raise UserError(self.tr("Take a shot, or give a PIN or a badge."))
+            if self._way.current == 0:
+                raise UserError(self.tr("Take a shot first, or choose PIN or badge only."))
+            raise UserError(self.tr("Type a PIN, or scan a badge."))
         known = find_person(self.context.store, applicant.person.id)
         if known and known.name != applicant.person.name:
             taken = self.tr("The ID {} belongs to {}.").format(known.id, known.name)

@@ -20,14 +20,15 @@ def ask_consent(parent: QWidget, context: Context, name: str) -> Consent | None:
     wording = notice_text(context.store)
     notice = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
     notice.setPlainText(wording)
-    notice.setMinimumHeight(340)
+    notice.setProperty("role", "notice")
+    notice.setMinimumHeight(390)
     signer = Field("", name)
     dialog = Dialog(
         parent,
         QCoreApplication.translate("Enroll", "{}, please read this first").format(name),
         (notice, 1),
         form((QCoreApplication.translate("Enroll", "Signed"), signer)),
-        width=680,
+        width=740,
     )
     dialog.add_cancel(QCoreApplication.translate("Enroll", "I do not agree"))
     agree = dialog.add_action(

@@ -9,7 +9,7 @@ from typing import Final
 from PySide6.QtCore import QObject, Signal
 
 from facedesk.core.attendance.values import Direction, Method, Visitor
-from facedesk.core.checkin import Greeting, check_in, disown, still_here, turn_round
+from facedesk.core.checkin import Greeting, NotRecorded, check_in, disown, still_here, turn_round
 from facedesk.core.matching.verdict import Outcome, Verdict
 from facedesk.core.store.database import Store
 from facedesk.core.store.people import find_person
@@ -31,6 +31,8 @@ class Reception(QObject):
     noticed = Signal(str)
     """Something that the admin should know."""
     wrong_pin = Signal(str)
+    disowned = Signal(str)
+    """Whoever is at the desk says that they are not the person with this ID."""
     pin_needed = Signal(str)
     """Open the keypad, at the PIN if this carries an ID."""
 
@@ -106,7 +108,7 @@ class Reception(QObject):
             "warning-octagon",
             self.tr("Please tell the front desk"),
             self.tr("NOT recorded"),
-            describe(error),
+            error.cause if isinstance(error, NotRecorded) else describe(error),
             ((self.tr("Try again"), retry),) if retry else (),
             "refused",
             seconds=20,
@@ -172,6 +174,7 @@ class Reception(QObject):
             self._show(Result("warn", "arrow-counter-clockwise", status, headline, advice))
             self.pin_needed.emit("")
 
+        self.disowned.emit(greeting.person.id)
         now = self._context.now()
         self._context.jobs.run(
             lambda store, progress: disown(store, greeting, now),

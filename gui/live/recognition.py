@@ -78,6 +78,8 @@ class Recognition(QThread):
         """Forget whoever was in view, and from now on call `look` on this thread for each frame."""
         self._frames.clear()
         self._stale, self._look = True, look
+        # Whoever comes back from Settings may just have mended what stopped this thread.
+        self._wake.set()
 
     def ask(
         self,
@@ -156,6 +158,8 @@ class Recognition(QThread):
 
     def _report(self, state: State) -> None:
         if state != self.state:
+            if state.device:
+                log.info("Recognition is ready: %s on %s", state.model, state.device)
             self.state = state
             self.changed.emit()
 

@@ -84,5 +84,7 @@ class Stage(Feed):
         self.hint.say("")
         opening = status is CameraStatus.OPENING
         self._no_picture.glyph.set("video-camera" if opening else "video-camera-slash", "accent")
-        self._no_picture.title.setText(self.tr(status.text))
-        self._no_picture.advice.setText(self.tr("PINs and badges work without the camera."))
+        trouble, _, remedy = self.tr(status.text).partition(". ")
+        meanwhile = self.tr("PINs and badges work without the camera.")
+        self._no_picture.title.setText(trouble.rstrip("."))
+        self._no_picture.advice.setText(f"{remedy}\n{meanwhile}".strip())

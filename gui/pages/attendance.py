@@ -171,7 +171,7 @@ class AttendancePage(Page):
         )
 
     def _show_today(self, sheet: Timesheet, roll: RollCall) -> None:
-        self.subtitle.setText(f"{roll.time:%A %d %B %Y}")
+        self.subtitle.setText(f"{roll.time:%A} {roll.time.day} {roll.time:%B %Y}")
         self.today.show_day(sheet, roll)
         self._export.setEnabled(True)
         self._sheet, days = sheet, self._watched_days()

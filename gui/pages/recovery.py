@@ -11,6 +11,7 @@ from facedesk.core.errors import UserError
 from facedesk.core.folders import Folders
 from facedesk.core.store.damage import find_damage, newest_good_backup, start_afresh
 from facedesk.core.store.database import Store, open_store
+from facedesk.gui.theme import apply_theme
 from facedesk.gui.widgets.dialogs import Dialog, choose_file, confirm, show_error, tell
 from facedesk.gui.widgets.text import Field
 
@@ -24,10 +25,12 @@ def open_or_recover(folders: Folders) -> Store | None:
     """
     try:
         while find_damage(folders.data):
+            apply_theme("system")
             if not DamageDialog(folders.data).ask():
                 return None
         return open_store(folders.data)
     except (UserError, OSError) as error:
+        apply_theme("system")
         show_error(None, error)
         return None
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton
 
 from facedesk.core.errors import UserError
+from facedesk.gui.theme import Colours, colours
 from facedesk.gui.widgets.icons import icon_pixmap
 
 Kind = Literal["plain", "primary", "danger", "quiet", "key"]
@@ -28,6 +29,7 @@ class Button(QPushButton):
     ) -> None:
         super().__init__()
         self._icon, self._ink, self._on_click = icon, _INKS.get(kind, "text"), on_click
+        self._drawn_in: Colours | None = None
         self.setText(text)
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
@@ -44,7 +46,8 @@ class Button(QPushButton):
         super().changeEvent(event)
 
     def _draw_icon(self) -> None:
-        if self._icon:
+        if self._icon and self._drawn_in is not colours():
+            self._drawn_in = colours()
             gap = 4 if self.text() else 0
             icon = QIcon(icon_pixmap(self._icon, self._ink, gap=gap))
             icon.addPixmap(icon_pixmap(self._icon, "muted", gap=gap), QIcon.Mode.Disabled)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QWidget
 
 from facedesk.core.errors import UserError
 from facedesk.gui.theme import Tone
@@ -13,6 +14,10 @@ from facedesk.gui.widgets.cards import TONE_ICONS, Banner
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, Part, column, row
 from facedesk.gui.widgets.text import Label
+
+
+class Shade(QFrame):
+    """Dims the window behind a dialog, which in a kiosk has no frame to set it apart."""
 
 
 class Dialog(QDialog):
@@ -31,6 +36,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.problem = Banner()
+        self._shade: Shade | None = None
         self.body = column(*([Label(text, wrap=True)] if text else []), *parts)
         self._buttons = row(STRETCH)
         glyph = [Glyph(TONE_ICONS[tone], tone, 40, disc=True)] if tone else []
@@ -38,6 +44,19 @@ class Dialog(QDialog):
         self.setLayout(
             column(heading, (self.body, 1), self.problem, 4, self._buttons, gap=14, margin=24)
         )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if (window := self.parentWidget()) and not self._shade:
+            self._shade = Shade(window)
+            self._shade.resize(window.size().expandedTo(window.screen().size()))
+            self._shade.show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._shade:
+            self._shade.hide()
+            self._shade.deleteLater()
+            self._shade = None
 
     def add_cancel(self, text: str = "") -> Button:
         button = Button(text or QCoreApplication.translate("Dialog", "Cancel"), self.reject)

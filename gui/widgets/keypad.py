@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
 from facedesk.gui.widgets.buttons import Button
@@ -35,7 +35,13 @@ class Letters(QWidget):
         self.setLayout(column(*rows, ends, gap=4))
         for field in fields:
             field.textChanged.connect(self._follow)
+            field.installEventFilter(self)
         self._follow("")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn:
+            self._follow(self._field.text())
+        return False
 
     @property
     def _field(self) -> QLineEdit:

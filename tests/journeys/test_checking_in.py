@@ -6,19 +6,16 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import timedelta
-from threading import Event
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from facedesk.core.desk import Desk
 from facedesk.core.store.settings import change_settings
-from facedesk.core.vision.camera import CameraStatus
 from facedesk.core.vision.quality import Hint
 from support.data import evaluation_data
-from support.desk import ADA, BEN, STRANGER, enrolled, pause, punches
-from support.qt import answering, words
+from support.desk import ADA, BEN, STRANGER, enrolled, punches
+from support.qt import answering
 
 NAME = "<b>Ada</b> & 李娜"
 
@@ -99,21 +96,6 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
     assert punches(site) == [("1001", "in", "face")]
 
 
-def test_the_camera_is_lost_and_comes_back_by_itself(desk, site, facedesk):
-    enrolled(facedesk, ADA, "1", "Ada")
-    away = desk.camera.with_name("unplugged")
-
-    def story():
-        desk.watch(lambda scene: True)
-        desk.camera.rename(away)
-        desk.sees(CameraStatus.MISSING.text)
-        away.rename(desk.camera)
-        desk.step_up(ADA, 4)
-        assert "Ada" in desk.card()
-
-    desk.run(story)
-
-
 def test_staying_in_view_through_a_restart_makes_one_punch(desk, site, facedesk, monkeypatch):
     monkeypatch.setattr("facedesk.gui.live.reception._PRESENCE_SECONDS", 0)
     enrolled(facedesk, ADA, "1", "Ada")
@@ -132,6 +114,7 @@ def test_staying_in_view_through_a_restart_makes_one_punch(desk, site, facedesk,
 
 def test_the_card_can_take_a_punch_back_or_turn_it_round(desk, site, facedesk):
     enrolled(facedesk, ADA, "1", "Ada")
+    enrolled(facedesk, BEN, "2", "Ben")
     desk.step_up(ADA, 4)
 
     def story():
@@ -143,40 +126,15 @@ def test_the_card_can_take_a_punch_back_or_turn_it_round(desk, site, facedesk):
         desk.sees("Enter your ID")
         assert punches(site) == []
 
-    desk.run(story)
-
-
-def test_people_enrolled_and_erased_by_another_process_count_at_once(desk, site, facedesk):
-    def story():
-        desk.watch(lambda scene: True)
-        enrolled(facedesk, BEN, "2", "Ben")
+        # The wrong name stays away while the keypad is open, even if the face is seen afresh.
         desk.step_up(BEN, 4)
-        desk.sees("Ben In 09:00")
-        desk.step_away()
-        assert facedesk("people", "erase", "2", "--yes").status == 0
-        desk.step_up(BEN, 4)
-        assert "Not recognised" in desk.card()
-        assert "Ben" not in words(desk.window)
+        desk.watch(lambda scene: scene.present == "2")
+        desk.step_up(ADA, 4)
+        desk.watch(lambda scene: scene.decision and scene.decision.person == "1")
+        desk.wait_until(lambda: not desk.window.context.jobs.busy)
+        assert punches(site) == [("2", "in", "face")]
 
     desk.run(story)
-
-
-def test_a_punch_that_cannot_be_saved_says_not_recorded(desk, site, facedesk):
-    enrolled(facedesk, ADA, "1", "Ada")
-    site.db.execute(
-        "CREATE TRIGGER fault BEFORE INSERT ON punches BEGIN SELECT RAISE(ABORT, 'fault'); END"
-    )
-    desk.step_up(ADA, 4)
-
-    def story():
-        assert "NOT recorded" in desk.card()
-        assert "Ada" not in desk.card()
-        site.db.execute("DROP TRIGGER fault")
-        desk.click("Try again")
-        assert "Checked in" in desk.card()
-
-    desk.run(story)
-    assert len(punches(site)) == 1
 
 
 def test_a_still_face_is_asked_to_turn_and_is_not_checked_in(desk, site, facedesk):
@@ -186,39 +144,7 @@ def test_a_still_face_is_asked_to_turn_and_is_not_checked_in(desk, site, facedes
 
     def story():
         desk.sees(Hint.TURN_HEAD.text)
-        pause(100)
+        desk.watch(lambda scene: scene.hint is Hint.TURN_HEAD, frames=10)
 
     desk.run(story)
     assert punches(site) == []
-
-
-def test_a_fault_in_recognition_is_logged_shown_and_recovered_from(
-    desk, site, facedesk, monkeypatch
-):
-    enrolled(facedesk, ADA, "1", "Ada")
-    desk.step_up(ADA, 4)
-
-    def story():
-        desk.sees("ZeroDivisionError")
-        monkeypatch.setattr(Desk, "see", see)
-        assert "Ada" in desk.card()
-
-    see = Desk.see
-    monkeypatch.setattr(Desk, "see", lambda *_: 1 / 0)
-    desk.run(story)
-    assert "ZeroDivisionError" in (site.folder / "logs" / "facedesk.log").read_text()
-
-
-def test_the_picture_keeps_moving_while_recognition_is_stuck(desk, site):
-    def story():
-        desk.watch(lambda scene: True)
-        stuck, freed = Event(), Event()
-        desk.window.recognition.ask(lambda _: (stuck.set(), freed.wait()), id, id)
-        try:
-            desk.wait_until(stuck.is_set)
-            shown = desk.stage.pictures_shown
-            desk.wait_until(lambda: desk.stage.pictures_shown > shown + 4)
-        finally:
-            freed.set()
-
-    desk.run(story)

@@ -1,7 +1,5 @@
 """The kiosk, the admin PIN, and starting up."""
 
-import os
-import subprocess
 import sys
 
 import pytest
@@ -13,24 +11,10 @@ from facedesk.core.store.keys import face_key_folder
 from facedesk.core.store.pins import set_admin_pin
 from facedesk.gui.display import NO_DISPLAY
 from facedesk.gui.lock import Lock
-from support.desk import ADA, enrolled
+from support.desk import ADA, enrolled, launch
 from support.qt import answering, words
 
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="Linux can lack a display")
-
-
-def launch(folders, *arguments, **environment):
-    """Run FaceDesk in a process of its own, with no display unless one is given."""
-    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR")
-    kept = {name: value for name, value in os.environ.items() if name not in hidden}
-    command = [sys.executable, "-m", "facedesk.main", "--data", folders.data]
-    return subprocess.run(
-        [*command, "--models", folders.models, *arguments],
-        env=kept | environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
 
 
 def test_the_kiosk_shows_no_roster_until_the_admin_pin_and_relocks(desk, site, facedesk):

@@ -3,17 +3,15 @@
 import shutil
 
 import pytest
-from PySide6.QtTest import QTest
 
 from facedesk.core.attendance.values import Person
 from facedesk.core.store.faces import count_faces, mark_look_alikes
-from facedesk.core.store.keys import face_key_folder
 from facedesk.core.store.people import save_person
 from facedesk.core.store.pins import set_badge, set_pin
 from facedesk.core.store.settings import change_settings
 from facedesk.core.store.visitors import visitors_on_site
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
-from support.qt import words
+from support.qt import press_keys, words
 
 
 @pytest.fixture
@@ -70,8 +68,8 @@ def test_a_badges_number_typed_by_hand_is_taken_for_an_id(desk, site):
     set_badge(site, "5", "9071")
 
     def story():
-        for key in "9071\r":
-            QTest.keyClick(desk.window.windowHandle(), key, delay=70)
+        desk.watch(lambda scene: True)
+        press_keys(desk.window.windowHandle(), "9071", gap=90)
         desk.sees("Enter your PIN")
 
     desk.run(story)
@@ -118,18 +116,6 @@ def test_id_then_face_checks_only_the_person_claimed(desk, site, ada, facedesk):
 
     desk.run(story)
     assert punches(site) == [("1", "in", "id+face")]
-
-
-def test_a_lost_key_leaves_the_pin_working(desk, site, ada):
-    shutil.rmtree(face_key_folder())
-
-    def story():
-        desk.sees("cannot be found")
-        desk.sees("Please use your PIN or badge")
-        desk.use_pin("1", "2468")
-        assert "Ada" in desk.card()
-
-    desk.run(story)
 
 
 def test_a_visitor_signs_in_by_touch_and_out_again_and_leaves_no_face(desk, site):

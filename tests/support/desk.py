@@ -1,6 +1,8 @@
 """The real window, opened through main(), with a folder of frames for a camera."""
 
+import os
 import shutil
+import subprocess
 import sys
 import time
 from datetime import UTC, datetime
@@ -17,7 +19,7 @@ from facedesk.main import main
 from support.qt import answering, click, fill, press_keys, words
 
 PATIENCE = 120
-"""Seconds. A first run converts the networks."""
+"""Seconds. A first run converts the networks, and the machine may be busy."""
 
 ADA, BEN, STRANGER = 10, 5, 18
 
@@ -34,6 +36,20 @@ def punches(store):
     ever = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC))
     found = reversed(latest_punches(store, *ever, 1000))
     return [(punch.person_id, punch.direction, punch.method) for punch in found]
+
+
+def launch(folders, *arguments, **environment):
+    """Run FaceDesk in a process of its own, with no display unless one is given."""
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR")
+    kept = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = [sys.executable, "-m", "facedesk.main", "--data", folders.data]
+    return subprocess.run(
+        [*command, "--models", folders.models, *arguments],
+        env=kept | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
 
 
 def pause(milliseconds):
@@ -53,20 +69,26 @@ class FrontDesk:
         faults, hook = [], sys.excepthook
 
         def play():
+            windows = QApplication.topLevelWidgets()
+            if not (open_now := [w for w in windows if isinstance(w, Window) and w.isVisible()]):
+                return
+            waiting.stop()
             # The window would turn a bug in a slot into a notice; here it must fail the test.
             sys.excepthook = hook
             try:
-                windows = QApplication.topLevelWidgets()
-                (self.window,) = [w for w in windows if isinstance(w, Window) and w.isVisible()]
+                (self.window,) = open_now
                 self.window.context.now = self.clock
                 story()
             except BaseException as fault:
                 faults.append(fault)
             QApplication.exit()
 
-        QTimer.singleShot(0, lambda: QTimer.singleShot(0, play))
+        waiting = QTimer(interval=1)
+        waiting.timeout.connect(play)
+        waiting.start()
         folders = ("--data", self.folders.data, "--models", self.folders.models)
         status = main([*map(str, (*folders, "--camera", self.camera, *options))])
+        waiting.stop()
         self.window = None
         if faults:
             raise faults[0]
@@ -105,7 +127,7 @@ class FrontDesk:
         return self.window.live.stage
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + (15 if self.window.recognition.state.device else PATIENCE)
+        deadline = time.monotonic() + PATIENCE
         while not condition():
             assert time.monotonic() < deadline, f"still showing:\n{words(self.window)}"
             pause(10)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtTest import QTest
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -109,11 +109,13 @@ def _give(answer, dialog):
         answer(dialog)
 
 
-def press_keys(widget, text):
-    """Type on the keyboard, ending with Enter, as a badge reader does."""
-    for letter in text:
-        QTest.keyClick(widget, letter)
-    QTest.keyClick(widget, Qt.Key.Key_Return)
+def press_keys(target, text, gap=5):
+    """Type on the keyboard and press Enter. Each key is stamped `gap` ms after the last."""
+    keys = [*((ord(letter.upper()), letter) for letter in text), (Qt.Key.Key_Return, "\r")]
+    for number, (key, letter) in enumerate(keys):
+        event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, letter)
+        event.setTimestamp(number * gap)
+        QApplication.sendEvent(target, event)
 
 
 def delete_pending():

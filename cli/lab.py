@@ -1,4 +1,4 @@
-"""Commands that measure, calibrate and train."""
+"""Commands that measure and calibrate."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,33 +6,89 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
+from facedesk.core.errors import UserError
+from facedesk.core.settings import Settings
+from facedesk.core.store.database import open_store
+from facedesk.core.store.settings import load_settings
 
 commands = typer.Typer()
+
+EncoderSet = Annotated[
+    str | None,
+    typer.Option(metavar="SET", help="Such as resnet29+facenet-casia. By default, the site's."),
+]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+
+
+@commands.command()
+def evaluate(
+    context: typer.Context,
+    data: Annotated[
+        Path, typer.Argument(help="A sub-folder of photos for each person, or the Olivetti .mat.")
+    ],
+    pairs: Annotated[Path | None, typer.Option(help="The pairs to judge: LFW's pairs.txt.")] = None,
+    encoder: EncoderSet = None,
+    seed: Seed = 0,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Also save an HTML report.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure accuracy on labelled photos."""
+    from facedesk.core.lab.evaluation import evaluate_data
+    from facedesk.core.lab.report import save_report, summary
+
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise UserError(
+            f"The report cannot be saved as {output}. Name a file in a folder that exists."
+        )
+    models, settings = invocation(context).folders.models, _settings(context)
+    with progress_bar("Evaluating") as progress:
+        evaluation = evaluate_data(models, settings, data, pairs, encoder, seed, progress, tell)
+    emit(context, as_json, evaluation.record(), summary(evaluation))
+    if output:
+        save_report(evaluation, output)
+        tell(f"Saved {output}.")
+    raise typer.Exit(1 if evaluation.unreadable else 0)
 
 
 @commands.command()
 def calibrate(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="A sub-folder of photos for each person.")],
-    output: Annotated[Path, typer.Option("-o", "--output")],
-    encoder: str = "resnet29",
-    seed: int = 0,
+    encoder: EncoderSet = None,
+    seed: Seed = 0,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Only write this file; change nothing.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fit an encoder set's calibration to labelled photos."""
-    from facedesk.core.lab.datasets import read_dataset
-    from facedesk.core.lab.embedding import Embedder
-    from facedesk.core.matching.encoder import load_encoder
-    from facedesk.core.matching.fitting import fit_calibration
-    from facedesk.core.networks.runtime import Runtime
-    from facedesk.core.vision.detection import Detector
+    """Fit an encoder set's calibration to labelled photos, and keep it with the models."""
+    from facedesk.core.engine import chosen_encoder
+    from facedesk.core.lab.calibrating import fit_to_folder, keep_calibration
 
-    models = invocation(context).folders.models
-    runtime = Runtime(models, "auto", tell)
-    embedder = Embedder(models, Detector(runtime), load_encoder(runtime, encoder))
-    with progress_bar("Encoding") as progress:
-        found = embedder.embed(read_dataset(folder), progress)
-    found = found[found.good]
-    fingerprint = load_encoder(runtime, encoder, exact=True).fingerprint()
-    fit_calibration(found.embeddings, found.people, fingerprint, seed).save(output)
-    emit(context, as_json, {"photos": len(found.people)}, f"Saved {output}.")
+    models, settings = invocation(context).folders.models, _settings(context)
+    in_use = chosen_encoder(models, settings.encoder)
+    name = chosen_encoder(models, encoder or in_use)
+    with progress_bar("Calibrating") as progress:
+        fitted = fit_to_folder(models, name, folder, seed, progress, settings.device, tell)
+    text = f"Calibrated {name} on {fitted.photos:,} photos of {fitted.people:,} people."
+    if output:
+        fitted.calibration.save(output)
+        text += f" Saved {output}."
+    else:
+        output = keep_calibration(models, name, fitted.calibration)
+        text += " It is in use." if name == in_use else f" To use it: facedesk models use {name}"
+        text += f"\nTo undo this, delete {output} and restart FaceDesk."
+    record = {
+        "encoder": name,
+        "people": fitted.people,
+        "photos": fitted.photos,
+        "file": str(output),
+    }
+    emit(context, as_json, record, text)
+
+
+def _settings(context: typer.Context) -> Settings:
+    with open_store(invocation(context).folders.data) as store:
+        return load_settings(store)

@@ -11,6 +11,9 @@ import numpy as np
 
 from facedesk.core.bulk_enrollment import photos_by_person
 from facedesk.core.errors import UserError
+from facedesk.core.store.database import Store
+from facedesk.core.store.faces import crops_of
+from facedesk.core.store.people import all_people
 from facedesk.core.vision.face import Box, Face
 from facedesk.core.vision.shot import Shot
 
@@ -50,6 +53,20 @@ def read_dataset(path: Path) -> Dataset:
     if len(people) > MOST_PHOTOS:
         raise UserError(f"{path} has {len(people):,} photos. The limit is {MOST_PHOTOS:,}.")
     return Dataset(path.resolve().name, people, [p for own in groups.values() for p in own])
+
+
+def site_dataset(store: Store, most_photos: int = MOST_PHOTOS, seed: int = 0) -> Dataset:
+    """Return the site's shots, in memory. Past `most_photos`, it takes a sample of the people."""
+    roster = [person.id for person in all_people(store)]
+    people: list[str] = []
+    shots: list[Shot] = []
+    for place in np.random.default_rng(seed).permutation(len(roster)):
+        crops = crops_of(store, roster[place])
+        if len(shots) + len(crops) > most_photos:
+            break
+        people += [roster[place]] * len(crops)
+        shots += [Shot.from_bytes(crop) for _, crop in crops]
+    return Dataset("this site", people, shots, private=True)
 
 
 def _olivetti(path: Path) -> Dataset:

@@ -1,7 +1,7 @@
 """Encoding every photo of a dataset, once."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from numpy.typing import NDArray
 
 from facedesk.core.lab.datasets import Dataset, Photo
+from facedesk.core.lab.sampling import Mask, Rows
 from facedesk.core.matching.encoder import Encoder
 from facedesk.core.parallel import in_parallel
 from facedesk.core.progress import Progress, unwatched
@@ -26,8 +27,9 @@ from facedesk.core.vision.shot import Shot
 
 _NONCE: Final = 12
 
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+
+class _NoFace(UnreadablePhoto):
+    """The file is sound, so this says something of the detector too."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,6 +44,8 @@ class Embedded:
     """False where the desk would have asked for a better picture."""
     problems: tuple[str, ...] = ()
     """A line for each photo that has no row."""
+    unreadable: int = 0
+    """How many of those could not even be read."""
 
     def __getitem__(self, rows: Rows | Mask) -> Self:
         return replace(
@@ -68,24 +72,27 @@ class Embedder:
         self._cache = models / "embeddings" / sha256(probe.tobytes()).hexdigest()[:16]
 
     def embed(self, dataset: Dataset, progress: Progress = unwatched) -> Embedded:
-        def one(photo: Photo) -> Floats | str:
+        def one(photo: Photo) -> Floats | UnreadablePhoto:
             try:
                 return self._compute(photo) if dataset.private else self._recall(photo)
             except UnreadablePhoto as error:
-                return str(error)
+                return error
 
         rows, positions, problems = [], [], []
-        for position, result in enumerate(in_parallel(one, dataset.photos)):
-            progress(position + 1, len(dataset.photos))
-            if isinstance(result, str):
-                problems.append(result)
-            else:
-                rows.append(result)
-                positions.append(position)
+        unreadable = 0
+        with closing(in_parallel(one, dataset.photos)) as results:
+            for position, result in enumerate(results):
+                progress(position + 1, len(dataset.photos))
+                if isinstance(result, UnreadablePhoto):
+                    problems.append(str(result))
+                    unreadable += not isinstance(result, _NoFace)
+                else:
+                    rows.append(result)
+                    positions.append(position)
         table = np.array(rows, np.float32).reshape(-1, self._width + 1)
         found = np.array(positions, np.intp)
         people = np.array(dataset.people, np.str_)[found]
-        return Embedded(table[:, 1:], people, found, table[:, 0] > 0, tuple(problems))
+        return Embedded(table[:, 1:], people, found, table[:, 0] > 0, tuple(problems), unreadable)
 
     def _compute(self, photo: Photo) -> Floats:
         """Return 1 for a good photo or 0 for a poor one, and then its embedding."""
@@ -115,7 +122,7 @@ def locate(detector: Detector, photo: Photo) -> tuple[Image, Face]:
         return photo.image, photo.face
     main = find_main_face(detector, read_photo(photo))
     if main is None:
-        raise UnreadablePhoto(photo, Hint.NO_FACE.cause.lower().rstrip("."))
+        raise _NoFace(photo, Hint.NO_FACE.cause.lower().rstrip("."))
     return main.image, main.face
 
 

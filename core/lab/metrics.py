@@ -12,6 +12,7 @@ from facedesk.core.lab.sampling import Rows, one_shot_trials, sample_pairs
 FALSE_ACCEPT_RATES: Final = (1e-1, 1e-2, 1e-3, 1e-4, 1e-5)
 FOLDS: Final = 10
 _PAIRS_AT_ONCE: Final = 20_000
+_OUTLINE_POINTS: Final = 50
 
 Scores = NDArray[np.floating]
 Scorer = Callable[[Rows, Rows], Scores]
@@ -65,6 +66,11 @@ class Metrics:
         """At each of `FALSE_ACCEPT_RATES` that there are different pairs enough to measure."""
         rates = [rate for rate in FALSE_ACCEPT_RATES if rate * len(self.different) >= 1]
         return {rate: self.roc.true_accepts_at(rate) for rate in rates}
+
+    def outline(self) -> list[tuple[float, float]]:
+        """Return the ROC as (false accepts, true accepts), evenly spaced on a logarithmic scale."""
+        rates = np.geomspace(1 / len(self.different), 1, _OUTLINE_POINTS).tolist()
+        return [(rate, self.roc.true_accepts_at(rate)) for rate in rates]
 
 
 def measure(score: Scorer, people: ArrayLike, seed: int = 0) -> Metrics:

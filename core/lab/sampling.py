@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from facedesk.core.errors import UserError
 
 FEWEST_PEOPLE: Final = 2
-FEWEST_SAME_PAIRS: Final = 2
 MOST_SAME_PAIRS: Final = 100_000
 MOST_DIFFERENT_PAIRS: Final = 1_000_000
 TRIALS: Final = 1000
@@ -43,12 +42,16 @@ def split_by_person(people: ArrayLike, held_out: int, seed: int = 0) -> tuple[Ma
     return ~chosen, chosen
 
 
+def is_enough(people: ArrayLike) -> bool:
+    return bool((Groups.of(people).sizes > 1).sum() >= FEWEST_PEOPLE)
+
+
 def require_enough(people: ArrayLike) -> None:
-    sizes = Groups.of(people).sizes
-    if len(sizes) < FEWEST_PEOPLE or (sizes * (sizes - 1) // 2).sum() < FEWEST_SAME_PAIRS:
+    if not is_enough(people):
+        sizes = Groups.of(people).sizes
         raise UserError(
-            "There is too little to measure. It takes at least 2 people with two photos each, "
-            f"and this has {(sizes > 1).sum()}."
+            f"There is too little to measure. It takes {FEWEST_PEOPLE} people whose face is in two "
+            f"photos or more, each in a sub-folder. This has {(sizes > 1).sum()}."
         )
 
 

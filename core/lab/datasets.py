@@ -14,21 +14,25 @@ from facedesk.core.errors import UserError
 from facedesk.core.store.database import Store
 from facedesk.core.store.faces import crops_of
 from facedesk.core.store.people import all_people
-from facedesk.core.vision.face import Box, Face
+from facedesk.core.vision.face import Box, Face, Image
 from facedesk.core.vision.shot import Shot
 
 MOST_PHOTOS: Final = 50_000
 _OLIVETTI_SIDE: Final = 64
 _OLIVETTI_PHOTOS_EACH: Final = 10
+_OLIVETTI_MARGIN: Final = 32
 _OLIVETTI_FACE: Final = Face(
-    Box(-1.5, -11, 64.5, 67),
-    np.array([(16.5, 16), (47.5, 16), (32, 33), (19, 47.5), (45, 47.5)], np.float32),
-    1,
+    Box(30.5, 21, 96.5, 99),
+    np.array([(48.5, 48), (79.5, 48), (64, 65), (51, 79.5), (77, 79.5)], np.float32),
+    confidence=0,
 )
-"""The crops are too tight for the detector, but their makers centred them all alike."""
+"""The crops are too tight to search, but their makers centred them all about alike."""
 
 Photo = Path | Shot
-"""A file in which the face has yet to be found, or a crop in which its place is known."""
+"""A file in which the face has yet to be found, or a crop in which its place is known.
+
+A place with no confidence is only known roughly.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,9 +86,14 @@ def _olivetti(path: Path) -> Dataset:
         raise UserError(
             f"{path} is not the Olivetti file, which holds 64x64 crops as the columns of faces."
         ) from error
-    shots = [
-        Shot(cv2.imencode(".png", crop.astype(np.uint8))[1].tobytes(), _OLIVETTI_FACE)
-        for crop in crops
-    ]
+    shots = [_surrounded(crop.astype(np.uint8)) for crop in crops]
     people = [f"s{index // _OLIVETTI_PHOTOS_EACH + 1}" for index in range(len(shots))]
     return Dataset(path.name, people, shots)
+
+
+def _surrounded(crop: Image) -> Shot:
+    """The networks look beyond the crop. Its repeated edge would show them streaks, so blur it."""
+    margin = _OLIVETTI_MARGIN
+    picture = cv2.GaussianBlur(np.pad(crop, margin, "edge"), (0, 0), 6)
+    picture[margin:-margin, margin:-margin] = crop
+    return Shot(cv2.imencode(".png", picture)[1].tobytes(), _OLIVETTI_FACE)

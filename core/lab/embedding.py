@@ -119,7 +119,8 @@ class Embedder:
 def locate(detector: Detector, photo: Photo) -> tuple[Image, Face]:
     """Return a photo's pixels and its main face, or raise `UnreadablePhoto`."""
     if isinstance(photo, Shot):
-        return photo.image, photo.face
+        image, face = photo.image, photo.face
+        return image, face if face.confidence else detector.follow(image, face) or face
     main = find_main_face(detector, read_photo(photo))
     if main is None:
         raise _NoFace(photo, Hint.NO_FACE.cause.lower().rstrip("."))

@@ -54,7 +54,9 @@ def report_html(evaluation: Evaluation) -> str:
         ),
         open_set=_table(_OPEN_SET, rows) if rows else f"<p>{_NO_OPEN_SET}</p>",
         pairs=pairs + (", as listed" if evaluation.listed_pairs else ""),
-        scores=score_chart(wide, evaluation, "Score", "Two people", "One person", "Threshold"),
+        scores=score_chart(
+            wide, evaluation, "Score", "Different people", "Same person", "Threshold"
+        ),
         roc=roc_chart(half, evaluation, "False accepts"),
         true_accepts=_table(("False accepts", "True accepts"), _true_accepts(evaluation, "{}")),
         trials=f"{TRIALS:,}",

@@ -13,7 +13,7 @@ from facedesk.core.lab.datasets import MOST_PHOTOS
 from facedesk.core.lab.evaluation import Evaluation, template_scorer
 from facedesk.core.lab.metrics import measure
 from facedesk.core.lab.open_set import OpenSet, open_set
-from facedesk.core.lab.sampling import is_enough
+from facedesk.core.lab.sampling import FEWEST_PEOPLE, is_enough
 from facedesk.core.lab.stages import stages
 from facedesk.core.matching.calibration import own_calibration
 from facedesk.core.matching.gallery import Gallery
@@ -39,6 +39,7 @@ class Weakness(Enum):
 
 
 class Standing(Enum):
+    EMPTY = auto()
     UNMEASURED = auto()
     WRONG_NAMES = auto()
     MISSES = auto()
@@ -81,6 +82,8 @@ class SiteReview:
 
     @property
     def standing(self) -> Standing:
+        if self.people < FEWEST_PEOPLE:
+            return Standing.EMPTY
         if (trial := self.at_the_desk) is None:
             return Standing.UNMEASURED
         allowed = trial.stranger_tries / trial.strictness
@@ -92,6 +95,8 @@ class SiteReview:
 
 def review_site(store: Store, models: Path, progress: Progress = unwatched) -> SiteReview:
     """Work from the stored templates, in memory. Everyone is checked, and a sample is measured."""
+    if (enrolled := faces.count_faces(store)) < FEWEST_PEOPLE:
+        return SiteReview(enrolled, None, [], [])
     loading, comparing, checking, measuring = stages(progress, 1, 2, 2, 5)
     recogniser = Recogniser(store, models, progress=loading)
     gallery = recogniser.gallery

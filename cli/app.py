@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli import attendance, care, faces, lab, models, people
+from facedesk.cli import attendance, care, faces, lab, models, people, train
 from facedesk.cli.console import AsJson, Invocation, Screen, invocation, tell
 from facedesk.core.errors import UserError
 from facedesk.core.folders import Folders
 from facedesk.core.logs import logging_to
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (faces, people, attendance, models, lab, care):
+for module in (faces, people, attendance, models, lab, train, care):
     app.add_typer(module.commands)
 
 

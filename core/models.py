@@ -17,7 +17,7 @@ from facedesk.core.matching.fitting import require_people
 from facedesk.core.networks import weights
 from facedesk.core.networks.arcface import choose_feed
 from facedesk.core.networks.catalogue import CATALOGUE, Model, find_model
-from facedesk.core.networks.own import OwnEncoder, check_name, delete_own, is_own, save_own
+from facedesk.core.networks.own import OwnEncoder, base_of, check_name, delete_own, is_own, save_own
 from facedesk.core.networks.runtime import Runtime
 from facedesk.core.progress import Progress, unwatched
 from facedesk.core.recognition import encode_gallery
@@ -123,7 +123,8 @@ def remove_encoder(store: Store, models: Path, name: str) -> None:
     """Delete an encoder that was trained here or added from an ONNX file."""
     if not is_own(models, name):
         raise UserError(f"{name} is not an encoder that was trained here or added from ONNX.")
-    if name in load_settings(store).encoder.split("+"):
+    in_use = load_settings(store).encoder
+    if name == in_use or name in base_of(models, in_use).split("+"):
         raise UserError(f"{name} is in use. Switch to another encoder first.")
     discard_encoder(models, name)
     weights.announce_change(models)

@@ -58,6 +58,11 @@ def find_own(models: Path, name: str) -> OwnEncoder:
         raise _damaged(name) from error
 
 
+def base_of(models: Path, encoder: str) -> str:
+    """Return the encoder set that a trained one began as. Any other is its own base."""
+    return (is_own(models, encoder) and find_own(models, encoder).base) or encoder
+
+
 def read_network(models: Path, encoder: OwnEncoder, network: str) -> bytes:
     path = own_folder(models, encoder.name) / f"{network}.onnx"
     onnx = path.read_bytes() if path.exists() else b""

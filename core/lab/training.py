@@ -1,0 +1,227 @@
+"""Training from start to end: choose people, train, measure, and adopt only what is better."""
+
+import logging
+from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+from facedesk.core.engine import Engine, chosen_encoder
+from facedesk.core.errors import UserError
+from facedesk.core.files import whole_file
+from facedesk.core.lab.adoption import adopt
+from facedesk.core.lab.contest import (
+    FALSE_ACCEPTS,
+    FEWEST_JUDGED,
+    Contender,
+    Contest,
+    hold_contest,
+    recalibrated,
+    weighted,
+)
+from facedesk.core.lab.datasets import Dataset, read_dataset, site_dataset
+from facedesk.core.lab.embedding import Embedded, Embedder
+from facedesk.core.lab.evaluation import template_scorer
+from facedesk.core.lab.metrics import Scorer, measure
+from facedesk.core.lab.plan import MOST_PHOTOS, Plan, Split, has_company, split_people, trainable
+from facedesk.core.lab.report import percent
+from facedesk.core.lab.stages import stages
+from facedesk.core.lab.three_negatives import three_negatives
+from facedesk.core.networks.catalogue import CATALOGUE
+from facedesk.core.networks.own import base_of, is_own
+from facedesk.core.networks.runtime import Notify
+from facedesk.core.networks.weights import is_installed
+from facedesk.core.progress import Progress, unwatched
+from facedesk.core.store.database import Store
+from facedesk.core.store.settings import load_settings
+
+if TYPE_CHECKING:
+    from facedesk.core.lab.lesson import Lesson
+
+log = logging.getLogger(__name__)
+
+NO_TRAINING: Final = "This edition cannot train. FaceDesk's GPU edition and its Python package can."
+FEWEST_AT_A_SITE: Final = 4 * FEWEST_JUDGED
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """One model's accuracy on the held-out people."""
+
+    auc: float
+    eer: float
+    pair_accuracy: float
+    one_shot: dict[int, float]
+    three_negatives: dict[str, float]
+
+    @classmethod
+    def of(cls, score: Scorer, found: Embedded, seed: int) -> "Figures":
+        metrics = measure(score, found.people, seed)
+        rule = asdict(three_negatives(score, found.people, seed))
+        return cls(metrics.roc.auc, metrics.roc.eer, metrics.pair_accuracy, metrics.one_shot, rule)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """`encoder` is the one in use afterwards. `contest` is None if the desk could not run it."""
+
+    adopted: bool
+    message: str
+    encoder: str
+    plan: Plan
+    people: dict[str, int]
+    epochs: int
+    best_epoch: int
+    seconds: float
+    current: Figures
+    trained: Figures
+    contest: Contest | None
+
+
+def can_train() -> bool:
+    return find_spec("torch") is not None
+
+
+def improve_site(store: Store, models: Path, progress: Progress = unwatched) -> Result:
+    """Fine-tune on the site's own shots, or train a head if its encoder is an ONNX file."""
+    _require_torch()
+    dataset = trainable(site_dataset(store, MOST_PHOTOS), 0)
+    if (count := len(set(dataset.people))) < FEWEST_AT_A_SITE:
+        raise UserError(
+            f"There is too little to learn from. It takes at least {FEWEST_AT_A_SITE} people with "
+            f"two shots each, and this site has {count}."
+        )
+    base = base_of(models, chosen_encoder(models, load_settings(store).encoder))
+    plan = Plan("head" if _has_onnx(models, base) else "triplet")
+    return train(store, models, None, plan, progress)
+
+
+def train(
+    store: Store,
+    models: Path,
+    data: Path | None,
+    plan: Plan,
+    progress: Progress = unwatched,
+    notify: Notify = log.warning,
+    *,
+    may_adopt: bool = True,
+    output: Path | None = None,
+    device: str | None = None,
+) -> Result:
+    """Train on a folder, the Olivetti file or, with no `data`, the site's own gallery.
+
+    `output` gets the trained model as one ONNX file that takes two faces.
+    """
+    _require_torch()
+    whole = read_dataset(data) if data else site_dataset(store, MOST_PHOTOS, plan.seed)
+    dataset = trainable(whole, plan.seed)
+    split_people(dataset.people, plan)
+    settings = load_settings(store)
+    engine = Engine(models, replace(settings, device=device or settings.device), notify)  # type: ignore[arg-type]
+    plan = replace(
+        plan, encoder=base_of(models, chosen_encoder(models, plan.encoder or engine.model))
+    )
+    _check(models, plan, output)
+
+    from facedesk.core.lab.lesson import Lesson
+
+    lesson = Lesson(engine, plan)
+    finding, learning, judging, adopting = stages(progress, 3, 10, 1, 2)
+    found = Embedder(models, engine.detector, engine.encoder).embed(dataset, finding)
+    for problem in found.problems:
+        notify(problem)
+    found = found[has_company(found.people)]
+    split = split_people(found.people, plan)
+    photos = [dataset.photos[position] for position in found.positions]
+    dataset = Dataset(dataset.name, found.people.tolist(), photos, dataset.private)
+    course, seconds = lesson.learn(dataset, split, learning)
+
+    current = Contender(engine.calibration, found)
+    test = current.on(split.test)
+    before = Figures.of(template_scorer(test.templates), test.found, plan.seed)
+    after = Figures.of(lesson.scorer(split.test), test.found, plan.seed)
+    trained, contest, name = _for_the_desk(lesson, current, split), None, engine.model
+    if trained:
+        contest = hold_contest(trained.on(split.test), test, plan.seed, judging)
+    objection = _objection(contest, plan, course.best_epoch, data, may_adopt)
+    if output:
+        with whole_file(output) as draft:
+            draft.write_bytes(lesson.two_image_model())
+    if trained and not objection:
+        converting, encoding = stages(adopting, 1, 1)
+        networks = lesson.changed_networks(converting)
+        name = adopt(store, models, plan.encoder, networks, trained.calibration, encoding)
+    people = {part: len(set(found.people[rows])) for part, rows in asdict(split).items()}
+    return Result(
+        *(not objection, _message(contest, objection, name), name, plan, people),
+        *(course.epochs, course.best_epoch, seconds, before, after, contest),
+    )
+
+
+def _require_torch() -> None:
+    if not can_train():
+        raise UserError(NO_TRAINING)
+
+
+def _has_onnx(models: Path, encoder: str) -> bool:
+    return any(is_own(models, part) for part in encoder.split("+"))
+
+
+def _check(models: Path, plan: Plan, output: Path | None) -> None:
+    parts = plan.encoder.split("+")
+    encoders = [name for name, model in CATALOGUE.items() if model.framing]
+    for part in parts:
+        if not (part in encoders or is_own(models, part)) or parts.count(part) > 1:
+            raise UserError(
+                f"{plan.encoder} is no encoder set. Choose from: {', '.join(encoders)}."
+            )
+        if not is_installed(models, part):
+            raise UserError(f"{part} is not installed. Run facedesk models add {part}.")
+    if _has_onnx(models, plan.encoder) and (output or not plan.frozen):
+        raise UserError(
+            f"{plan.encoder} came as an ONNX file, so its layers cannot be trained or saved again. "
+            "Train a head on it, without --unfreeze or --output."
+        )
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise UserError(
+            f"The model cannot be saved as {output}. Name a file in a folder that exists."
+        )
+
+
+def _for_the_desk(lesson: "Lesson", current: Contender, split: Split) -> Contender | None:
+    """Return the trained model as the desk would run it, calibrated on the validation people."""
+    if (calibration := lesson.calibration) is None:
+        return None
+    found = replace(current.found, embeddings=lesson.embeddings())
+    if (weights := lesson.head_weights()) is not None:
+        calibration = weighted(calibration, weights, found.embeddings[split.train])
+    validation = Contender(calibration, found[split.validation])
+    return Contender(recalibrated(validation, current.on(split.validation)), found)
+
+
+def _objection(
+    contest: Contest | None, plan: Plan, best_epoch: int, data: Path | None, may_adopt: bool
+) -> str | None:
+    if contest is None:
+        return f"{plan.encoder} has no calibration, so the desk cannot run it"
+    if best_epoch == 0:
+        return "training did not help"
+    if contest.objection:
+        return contest.objection
+    if data and data.is_file():
+        return "these crops are not like a camera's pictures"
+    return None if may_adopt else "this was a trial"
+
+
+def _message(contest: Contest | None, objection: str | None, encoder: str) -> str:
+    outcome = (
+        f"Nothing was changed: {objection}." if objection else f"It is now in use, as {encoder}."
+    )
+    if contest is None:
+        return outcome
+    return (
+        f"On {contest.people} people whom it never saw, the trained model recognised "
+        f"{percent(contest.trained.accepted)} of pairs of photos and the current one "
+        f"{percent(contest.current.accepted)}, with {FALSE_ACCEPTS:.0%} of strangers' pairs "
+        f"passing. {outcome}"
+    )

@@ -1,0 +1,30 @@
+"""Running a saved two-image model, which needs neither torch nor the models it was made from."""
+
+from pathlib import Path
+
+import numpy as np
+
+from facedesk.core.errors import UserError
+from facedesk.core.lab.embedding import locate
+from facedesk.core.matching.encoder import framed
+from facedesk.core.networks.runtime import Runtime, onnxruntime
+from facedesk.core.networks.weights import read_source
+from facedesk.core.vision.alignment import FRAMINGS
+from facedesk.core.vision.detection import Detector
+
+
+def judge_pair(models: Path, saved: Path, first: Path, second: Path) -> tuple[str, float]:
+    """Return "probability" or "distance", whichever the model gives, and its value."""
+    onnx, detector = read_source(saved), Detector(Runtime(models, "cpu"))
+    faces = [locate(detector, photo) for photo in (first, second)]
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        crops = {
+            entry.name: np.array([framed(FRAMINGS[entry.name.split(":")[0]], *f) for f in faces])
+            for entry in session.get_inputs()
+        }
+        return session.get_outputs()[0].name, session.run(None, crops)[0].item()
+    except Exception as error:
+        raise UserError(f"{saved} is not a model that facedesk train --output saved.") from error

@@ -74,11 +74,11 @@ class SiteReview:
 
     @property
     def at_the_desk(self) -> OpenSet | None:
-        """The trial most like the site: at its strictness, and with the most people enrolled."""
+        """The trial most like the site: at its strictness, and with the most shots enrolled."""
         if self.evaluation is None:
             return None
         lines = [x for x in self.evaluation.open_set if x.strictness == self.evaluation.strictness]
-        return max(lines, key=lambda line: (line.enrolled, line.shots), default=None)
+        return max(lines, key=lambda line: line.enrolled * line.shots, default=None)
 
     @property
     def standing(self) -> Standing:
@@ -159,9 +159,11 @@ def _weaknesses(gallery: Gallery, progress: Progress) -> Iterator[tuple[str, Wea
 
 def _evaluate(recogniser: Recogniser, models: Path, progress: Progress) -> Evaluation | None:
     gallery, encoder = recogniser.gallery, recogniser.engine.model
+    # The desk asks marked look-alikes for a PIN, so their faces decide nothing.
+    by_face = [person for person in gallery.people if person not in gallery.look_alikes]
     sample, sizes, total = [], [], 0
-    for place in np.random.default_rng(0).permutation(len(gallery.people)):
-        shots = gallery.shots(gallery.people[place])
+    for place in np.random.default_rng(0).permutation(len(by_face)):
+        shots = gallery.shots(by_face[place])
         if (total := total + len(shots)) > MOST_PHOTOS:
             break
         sample.append(shots)

@@ -30,12 +30,12 @@ def prepare_models(sources: Mapping[str, Path], download: bool, gpu: bool) -> li
         # Starting the engine converts just what it runs, and checks it against its calibration.
         engine = Engine(models, Settings(device="cpu"), _fail)
         _ = engine.passive_check
-        shutil.copytree(models / "converted", MODELS)
+        shutil.copytree(models / "converted", MODELS, copy_function=shutil.copyfile)
         for name in added:
             # Seals name the weights' checksum. Only torch needs the weights themselves.
             (MODELS / name).mkdir()
             for path in (models / name).glob("*" if gpu else "*.sha256"):
-                shutil.copy(path, MODELS / name)
+                shutil.copyfile(path, MODELS / name / path.name)
     return added
 
 

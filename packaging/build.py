@@ -1,6 +1,7 @@
 """Build FaceDesk's executable and its downloads into dist/, and prove that they work."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from visitor import new_visitor
 
 from facedesk.cli.console import tell
 from facedesk.core.errors import UserError
+from facedesk.gui.display import check_display
 
 if sys.platform == "win32":
     import windows as system
@@ -25,10 +27,15 @@ else:
 
 
 def build(options: argparse.Namespace) -> None:
-    if missing := [tool for tool in system.TOOLS if not shutil.which(tool)]:
-        raise BuildFailed(f"The build needs {', '.join(missing)}. See docs/install.md.")
+    packing = not (options.no_installer or options.gpu)
+    tools = (*system.BUILDING_TOOLS, *(system.PACKING_TOOLS if packing else ()))
+    if missing := [tool for tool in tools if not shutil.which(tool)]:
+        raise BuildFailed(f"It needs {', '.join(missing)}. {system.GET_TOOLS}")
+    check_display()
     if options.install and system.INSTALLED.command.exists():
         raise BuildFailed("FaceDesk is installed here, and --install would remove it.")
+    # What is built must be readable by every user, whoever builds it.
+    os.umask(0o022)
     shutil.rmtree(WORK, ignore_errors=True)
     WORK.mkdir(parents=True)
 
@@ -51,29 +58,29 @@ def build(options: argparse.Namespace) -> None:
     with new_visitor() as visitor:
         moved = visitor.home / "José 李" / system.APP.name
         shutil.copytree(system.APP, moved, symlinks=True)
-        smoke.prove(visitor, system.programs(moved), added)
-    if options.no_installer:
-        print(system.APP)
+        smoke.prove(visitor, system.programs(moved), added, options.gpu)
+    print(system.APP)
+    if not packing:
         return
 
     tell("Packing")
-    name = "facedesk-gpu" if options.gpu else "facedesk"
-    downloads = system.package(name)
+    downloads = system.package()
     if options.install:
         tell("Trying the installer")
-        _try_installer(name, downloads[0], added)
+        _try_installer(downloads[0], added)
     for path in downloads:
         print(f"{path}  {path.stat().st_size / 1e6:.0f} MB")
 
 
-def _try_installer(name: str, installer: Path, models: list[str]) -> None:
+def _try_installer(installer: Path, models: list[str]) -> None:
     with new_visitor() as visitor:
         system.install(installer)
         try:
-            smoke.prove(visitor, system.INSTALLED, models, partial(system.install, installer))
+            upgrade = partial(system.install, installer)
+            smoke.prove(visitor, system.INSTALLED, models, gpu=False, between_starts=upgrade)
             before = visitor.files()
         finally:
-            system.remove(name)
+            system.remove()
         smoke.expect(not system.INSTALLED.command.exists(), "removal left the program behind")
         smoke.expect(visitor.files() == before, "removal changed the user's files")
 
@@ -98,14 +105,10 @@ def main() -> int:
     )
     flag("--offline", help="download no model")
     flag("--release", help="fail unless every recommended model goes in")
-    flag("--gpu", help="build the edition with torch, for graphics cards and training")
-    last_step = parser.add_mutually_exclusive_group()
-    last_step.add_argument("--no-installer", action="store_true", help="make the folder only")
-    last_step.add_argument(
-        "--install",
-        action="store_true",
-        help="also install it on this computer, try it, upgrade it and remove it",
-    )
+    ending = partial(parser.add_mutually_exclusive_group().add_argument, action="store_true")
+    ending("--no-installer", help="make the folder only")
+    ending("--gpu", help="make the folder only, with torch for graphics cards and training")
+    ending("--install", help="also install it on this computer, try it, upgrade it and remove it")
     try:
         build(parser.parse_args())
     except (BuildFailed, UserError, subprocess.SubprocessError) as error:

@@ -13,20 +13,20 @@ from layout import DIST, FILES, NOTICES, SUMMARY, VERSION, WORK, BuildFailed, Pr
 
 from facedesk.resources import RESOURCES
 
-TOOLS: Final = ("dpkg-deb", "dpkg-shlibdeps", "objdump", "unshare", "Xvfb", "xdotool")
+BUILDING_TOOLS: Final = ("objdump", "Xvfb", "xdotool")
+PACKING_TOOLS: Final = ("dpkg-deb", "dpkg-shlibdeps")
+GET_TOOLS: Final = "On Debian or Ubuntu, run: sudo apt install dpkg-dev xdotool xvfb"
 APP: Final = DIST / "FaceDesk"
 INSTALLED: Final = Programs(Path("/usr/bin/facedesk"), Path("/usr/bin/facedesk"))
 LARGEST_DOWNLOAD: Final = 250_000_000
 
 _CONTROL: Final = """\
-Package: {name}
+Package: facedesk
 Version: {version}
 Architecture: {architecture}
 Maintainer: FaceDesk contributors
 Installed-Size: {kilobytes}
 Depends: {depends}
-Conflicts: {other}
-Replaces: {other}
 Section: misc
 Priority: optional
 Description: {summary}
@@ -39,13 +39,11 @@ def programs(app: Path) -> Programs:
     return Programs(app / "facedesk", app / "facedesk")
 
 
-def package(name: str) -> list[Path]:
+def package() -> list[Path]:
     """Return the downloads, the installer first."""
-    # The models were written owner-only, and here they will belong to root.
-    run("chmod", "-R", "u=rwX,go=rX", APP)
-    downloads = [_deb(name), _tarball(name)]
+    downloads = [_deb(), _tarball()]
     for path in downloads:
-        if name == "facedesk" and (size := path.stat().st_size) > LARGEST_DOWNLOAD:
+        if (size := path.stat().st_size) > LARGEST_DOWNLOAD:
             raise BuildFailed(f"{path.name} has {size:,} bytes; the limit is {LARGEST_DOWNLOAD:,}.")
     return downloads
 
@@ -54,33 +52,33 @@ def install(installer: Path) -> None:
     _apt("install", "--reinstall", installer)
 
 
-def remove(name: str) -> None:
-    _apt("purge", name)
+def remove() -> None:
+    _apt("purge", "facedesk")
 
 
 def _apt(*arguments: str | Path) -> None:
     run(*(["sudo"] if os.geteuid() else []), "apt-get", "--yes", "-qq", *arguments)
 
 
-def _tarball(name: str) -> Path:
+def _tarball() -> Path:
     def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid, member.gid, member.uname, member.gname = 0, 0, "root", "root"
         return member
 
-    path = DIST / f"{name}-{VERSION}-linux-{platform.machine()}.tar.gz"
+    path = DIST / f"facedesk-{VERSION}-linux-{platform.machine()}.tar.gz"
     with tarfile.open(path, "w:gz", compresslevel=6) as archive:
         archive.add(APP, APP.name, filter=anonymous)
     return path
 
 
-def _deb(name: str) -> Path:
+def _deb() -> Path:
     architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
     tree = WORK / "deb"
     shutil.copytree(APP, tree / "opt" / "facedesk", symlinks=True)
     for source, place in (
         (FILES / "facedesk.desktop", "applications/facedesk.desktop"),
         (RESOURCES / "icon.svg", "icons/hicolor/scalable/apps/facedesk.svg"),
-        (NOTICES, f"doc/{name}/copyright"),
+        (NOTICES, "doc/facedesk/copyright"),
     ):
         target = tree / "usr" / "share" / place
         target.parent.mkdir(parents=True)
@@ -91,17 +89,15 @@ def _deb(name: str) -> Path:
     (tree / "DEBIAN").mkdir()
     (tree / "DEBIAN" / "control").write_text(
         _CONTROL.format(
-            name=name,
             version=VERSION,
             architecture=architecture,
             kilobytes=sum(path.stat().st_size for path in files) // 1024,
             depends=_system_libraries(files),
-            other="facedesk-gpu" if name == "facedesk" else "facedesk",
             summary=SUMMARY,
         )
     )
     run("chmod", "-R", "u=rwX,go=rX", tree)
-    path = DIST / f"{name}_{VERSION}_{architecture}.deb"
+    path = DIST / f"facedesk_{VERSION}_{architecture}.deb"
     run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", tree, path)
     return path
 

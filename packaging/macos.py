@@ -6,7 +6,9 @@ from typing import Final
 
 from layout import DIST, VERSION, WORK, Programs, run
 
-TOOLS: Final = ("codesign", "ditto", "hdiutil")
+BUILDING_TOOLS: Final = ("codesign", "lipo")
+PACKING_TOOLS: Final = ("ditto", "hdiutil")
+GET_TOOLS: Final = "Run: xcode-select --install"
 APP: Final = DIST / "FaceDesk.app"
 _HOME: Final = Path("/Applications", APP.name)
 
@@ -19,10 +21,10 @@ def programs(app: Path) -> Programs:
 INSTALLED: Final = programs(_HOME)
 
 
-def package(name: str) -> list[Path]:
+def package() -> list[Path]:
     # PyInstaller only warns when signing fails, and macOS would then call the app damaged.
     run("codesign", "--verify", "--deep", "--strict", APP)
-    volume, image = WORK / "volume", DIST / f"{name}-{VERSION}-macos-arm64.dmg"
+    volume, image = WORK / "volume", DIST / f"facedesk-{VERSION}-macos-arm64.dmg"
     run("ditto", APP, volume / APP.name)
     (volume / "Applications").symlink_to("/Applications")
     run("hdiutil", "create", "-ov", "-volname", "FaceDesk", "-srcfolder", volume, image)
@@ -39,5 +41,5 @@ def install(installer: Path) -> None:
         run("hdiutil", "detach", mounted)
 
 
-def remove(name: str) -> None:
+def remove() -> None:
     shutil.rmtree(_HOME)

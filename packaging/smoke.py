@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from subprocess import Popen
 from typing import Any, Final
 
 import PIL.Image
@@ -20,14 +21,15 @@ import xlsxwriter
 from layout import VERSION, BuildFailed, Programs
 from visitor import Visitor, new_visitor
 
-from facedesk.core.samples import sample_photos
+from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
 from facedesk.gui.demo_camera import in_the_room
 
 _STAFF: Final = {"007": ("José 李", 5), "008": ("Ada O'Brien", 12)}
 """By ID: a name, and which of the sample people lends the face."""
 _STRANGER: Final = 22
 _PAGES: Final = 7
-_PUNCH_SECONDS: Final = 120
+_RAIL: Final = (0, 0, 90, 700)
+_PATIENCE_SECONDS: Final = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +38,9 @@ class _Desk:
     programs: Programs
 
     def command(self, *arguments: str | Path, **variables: str) -> str:
-        """Return what a command prints. Only `report` has anything to say on stderr."""
+        """Return what a command prints. One that may fall back to other models must not say so."""
         done = self.visitor.run(self.programs.command, *arguments, **variables)
-        quiet = not done.stderr or arguments[0] in ("report", "people", "backup", "demo")
+        quiet = not done.stderr or arguments[0] not in ("enroll", "identify", "replay")
         what = " ".join(map(str, arguments))
         expect(done.returncode == 0 and quiet, f"`{what}` said: {done.stdout}{done.stderr}")
         return done.stdout
@@ -69,6 +71,7 @@ def prove(
     visitor: Visitor,
     programs: Programs,
     models: Sequence[str],
+    gpu: bool,
     between_starts: Callable[[], None] = lambda: None,
 ) -> None:
     """Raise `BuildFailed` unless this copy does the whole job, with these recommended models."""
@@ -90,6 +93,7 @@ def prove(
     _identify(desk)
     desk.command("backup", "site.backup", FACEDESK_PASSPHRASE="correct horse battery staple")
     desk.command("doctor")
+    _use_the_lab(desk, gpu)
     desk.command("demo", "--screenshot", "demo.png", DISPLAY="", QT_QPA_PLATFORM="")
     expect((visitor.home / "demo.png").exists(), "the demo took no screenshot")
     log = desk.log()
@@ -124,25 +128,51 @@ def _identify(desk: _Desk) -> None:
 
 
 def _check_in(desk: _Desk, person_id: str, tour: bool = False) -> None:
-    camera, deadline = desk.camera(_STAFF[person_id][1]), time.monotonic() + _PUNCH_SECONDS
+    camera = desk.camera(_STAFF[person_id][1])
     with desk.visitor.double_click(desk.programs.window, "--camera", camera) as window:
-        while not desk.records(*_report(), "--person", person_id):
-            waiting = window.poll() is None and time.monotonic() < deadline
-            expect(waiting, f"the window recorded no punch. The log says: {desk.log()}")
-            time.sleep(0.5)
+        _wait(desk, window, lambda: bool(desk.records(*_report(), "--person", person_id)), "punch")
         if tour:
-            _visit_every_page(desk.visitor)
+            _visit_every_page(desk, window)
         expect(window.poll() is None, f"the window ended with status {window.returncode}")
     # Windows has no polite way to end a process.
     expect(sys.platform == "win32" or window.returncode == 0, "the window did not close cleanly")
 
 
-def _visit_every_page(visitor: Visitor) -> None:
+def _visit_every_page(desk: _Desk, window: Popen[bytes]) -> None:
     """Pages are built when first shown, and log a fault if something of theirs is missing."""
-    visitor.on_screen("xdotool", "search", "--onlyvisible", "--name", "^FaceDesk$", "windowfocus")
+
+    def rail() -> bytes:
+        return desk.visitor.screen().crop(_RAIL).tobytes()
+
+    def visit(page: int) -> None:
+        before = rail()
+        desk.visitor.xdotool("key", f"ctrl+{page}")
+        _wait(desk, window, lambda: rail() != before, f"page {page}")
+
+    find = ("search", "--sync", "--onlyvisible", "--name", "^FaceDesk$")
+    desk.visitor.xdotool(*find, "windowmove", "0", "0", "windowfocus", "--sync", "sleep", "1")
     for page in range(_PAGES, 0, -1):
-        visitor.on_screen("xdotool", "sleep", "1", "key", f"ctrl+{page}")
-    time.sleep(2)
+        visit(page)
+
+
+def _wait(desk: _Desk, window: Popen[bytes], arrived: Callable[[], bool], what: str) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not arrived():
+        hope = window.poll() is None and time.monotonic() < deadline
+        expect(hope, f"the window gave no {what}. The log says: {desk.log()}")
+        time.sleep(0.5)
+
+
+def _use_the_lab(desk: _Desk, gpu: bool) -> None:
+    for person in SAMPLE_PEOPLE[:6]:
+        for number in range(4):
+            desk.photo(person, number)
+    (found,) = desk.records("evaluate", "photos")
+    expect(found["auc"] > 0.9, f"the sample faces were evaluated as {found}")
+    if not gpu:
+        refusal = desk.visitor.run(desk.programs.command, "train", "photos")
+        told = refusal.returncode == 2 and "GPU edition" in refusal.stderr
+        expect(told, f"`train` said: {refusal.stderr}")
 
 
 def _export(desk: _Desk) -> None:
@@ -165,5 +195,6 @@ def _report() -> list[str]:
 
 if __name__ == "__main__":
     with new_visitor() as newcomer:
-        prove(newcomer, Programs(Path(sys.argv[1]).absolute(), Path(sys.argv[-1]).absolute()), [])
+        copy = Programs(Path(sys.argv[1]).absolute(), Path(sys.argv[-1]).absolute())
+        prove(newcomer, copy, models=[], gpu=False)
     print("The smoke test passed.")

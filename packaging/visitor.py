@@ -1,7 +1,4 @@
-"""Running the executable as a newcomer would: an ordinary user with an empty home and no Python.
-
-On Linux the newcomer also has no network, and a virtual screen.
-"""
+"""Running the executable as a newcomer would: an ordinary user with an empty home and no Python."""
 
 import os
 import subprocess
@@ -11,9 +8,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Final
+from typing import Any, Final
+
+import PIL.Image
+import PIL.ImageGrab
 
 _NOBODY: Final = 65534
+_AS_ROOT: Final = sys.platform == "linux" and os.geteuid() == 0
+_USER: Final[dict[str, Any]] = (
+    {"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if _AS_ROOT else {}
+)
 _PATIENCE_SECONDS: Final = 300
 
 
@@ -24,13 +28,14 @@ class Visitor:
 
     def run(self, *command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [*_confinement(), *command],
+            command,
             cwd=self.home,
             env=self.environment | variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             timeout=_PATIENCE_SECONDS,
+            **_USER,
         )
 
     @contextmanager
@@ -38,7 +43,7 @@ class Visitor:
         """Start a program with no streams at all, and end it afterwards as a log-off would."""
         closed = [] if sys.platform == "win32" else ["/bin/sh", "-c", 'exec "$@" <&- >&- 2>&-', "-"]
         with subprocess.Popen(
-            [*_confinement(), *closed, *command], cwd=self.home, env=self.environment
+            [*closed, *command], cwd=self.home, env=self.environment, **_USER
         ) as process:
             try:
                 yield process
@@ -47,16 +52,14 @@ class Visitor:
             finally:
                 process.kill()
 
-    def on_screen(self, *command: str) -> None:
-        """Run a tool that works the virtual screen."""
+    def xdotool(self, *arguments: str) -> None:
         environment = os.environ | {"DISPLAY": self.environment["DISPLAY"]}
         subprocess.run(
-            command,
-            env=environment,
-            stdout=subprocess.DEVNULL,
-            check=True,
-            timeout=_PATIENCE_SECONDS,
+            ["xdotool", *arguments], env=environment, check=True, timeout=_PATIENCE_SECONDS
         )
+
+    def screen(self) -> PIL.Image.Image:
+        return PIL.ImageGrab.grab(xdisplay=self.environment["DISPLAY"])
 
     def files(self) -> dict[Path, bytes]:
         return {path: path.read_bytes() for path in self.home.rglob("*") if path.is_file()}
@@ -72,7 +75,7 @@ def new_visitor() -> Iterator[Visitor]:
         if sys.platform == "linux":
             display = stack.enter_context(_virtual_screen())
             environment |= {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}
-            if os.geteuid() == 0:
+            if _AS_ROOT:
                 os.chown(home, _NOBODY, _NOBODY)
         else:
             # The keyring there belongs to whoever builds, whatever the home folder is.
@@ -83,14 +86,6 @@ def new_visitor() -> Iterator[Visitor]:
                 ("USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home)
             )
         yield Visitor(home, environment)
-
-
-def _confinement() -> list[str]:
-    if sys.platform != "linux":
-        return []
-    if os.geteuid() == 0:
-        return ["/usr/bin/unshare", "--net", f"--setuid={_NOBODY}", f"--setgid={_NOBODY}"]
-    return ["/usr/bin/unshare", "--net", "--map-current-user"]
 
 
 @contextmanager

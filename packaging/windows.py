@@ -7,7 +7,9 @@ from typing import Final
 
 from layout import DIST, FILES, ICON, ROOT, VERSION, Programs, run
 
-TOOLS: Final = ("makensis",)
+BUILDING_TOOLS: Final = ()
+PACKING_TOOLS: Final = ("makensis",)
+GET_TOOLS: Final = "Install NSIS 3, and add its folder to PATH."
 APP: Final = DIST / "FaceDesk"
 _HOME: Final = Path(os.environ.get("PROGRAMFILES", ""), "FaceDesk")
 _NUMBERS: Final = (*map(int, VERSION.split(".")[:3]), 0)
@@ -41,28 +43,24 @@ def version_resource(name: str) -> object:
     )
 
 
-def package(name: str) -> list[Path]:
-    installer = DIST / f"{name}-{VERSION}-setup.exe"
-    compile_installer(APP, ICON, installer)
-    return [installer]
-
-
-def compile_installer(app: Path, icon: Path, installer: Path) -> None:
+def package() -> list[Path]:
+    installer = DIST / f"facedesk-{VERSION}-setup.exe"
     values = {
-        "APP": app,
-        "ICON": icon,
+        "APP": APP,
+        "ICON": ICON,
         "INSTALLER": installer,
         "LICENCE": ROOT / "LICENSE",
         "VERSION": VERSION,
     }
     definitions = [f"-D{name}={value}" for name, value in values.items()]
     run("makensis", "-V2", "-WX", *definitions, FILES / "installer.nsi")
+    return [installer]
 
 
 def install(installer: Path) -> None:
     run(installer, "/S")
 
 
-def remove(name: str) -> None:
+def remove() -> None:
     # Without _?= it returns at once, and NSIS wants that argument unquoted.
     subprocess.run(f'"{_HOME / "uninstall.exe"}" /S _?={_HOME}', check=True)

@@ -45,8 +45,9 @@ def start_qt(*, needs_display: bool = True) -> "QApplication":
 
     arguments = ["facedesk"]
     if not needs_display and sys.platform == "linux":
-        wanted = os.environ.get("QT_QPA_PLATFORM") or "wayland;xcb"
-        arguments += ["-platform", f"{wanted};offscreen"]
+        # With no compositor to find, Wayland's library prints a complaint of its own.
+        usual = "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+        arguments += ["-platform", f"{os.environ.get('QT_QPA_PLATFORM') or usual};offscreen"]
     qInstallMessageHandler(leave_if_fatal)
     application = QApplication(arguments)
     qInstallMessageHandler(lambda kind, place, message: log.info("Qt: %s", message))

@@ -21,8 +21,9 @@ found = Analysis(
     excludes=contents.excluded_modules(gpu),
 )
 if sys.platform == "linux":
-    # Graphics, fonts and TLS must match the system, and get its updates.
-    found.exclude_system_libraries()
+    # Graphics, fonts and TLS must match the system, and get its updates. The store needs a
+    # recent SQLite.
+    found.exclude_system_libraries(["libsqlite3*"])
 binaries = [entry for entry in found.binaries if contents.is_wanted(entry[0])]
 datas = [entry for entry in found.datas if contents.is_wanted(entry[0])]
 

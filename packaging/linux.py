@@ -57,7 +57,14 @@ def remove() -> None:
 
 
 def _apt(*arguments: str | Path) -> None:
-    run(*(["sudo"] if os.geteuid() else []), "apt-get", "--yes", "-qq", *arguments)
+    run(
+        *(["sudo"] if os.geteuid() else []),
+        "apt-get",
+        "--yes",
+        "-qq",
+        "-oDpkg::Use-Pty=0",
+        *arguments,
+    )
 
 
 def _tarball() -> Path:

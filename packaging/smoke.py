@@ -60,7 +60,10 @@ class _Desk:
         return folder
 
     def log(self) -> str:
-        return "".join(path.read_text("utf-8") for path in self.visitor.home.rglob("facedesk.log"))
+        """Return the log, unless it tells of a fault."""
+        log = "".join(path.read_text("utf-8") for path in self.visitor.home.rglob("facedesk.log"))
+        expect("Traceback" not in log and " ERROR " not in log, f"the log says: {log}")
+        return log
 
     def _folder(self, name: str) -> Path:
         (folder := self.visitor.home / name).mkdir(parents=True, exist_ok=True)
@@ -96,8 +99,7 @@ def prove(
     _use_the_lab(desk, gpu)
     desk.command("demo", "--screenshot", "demo.png", DISPLAY="", QT_QPA_PLATFORM="")
     expect((visitor.home / "demo.png").exists(), "the demo took no screenshot")
-    log = desk.log()
-    expect(bool(log) and "Traceback" not in log and " ERROR " not in log, f"the log says: {log}")
+    expect("Recognition is ready" in desk.log(), "the window kept no log")
 
 
 def expect(holds: bool, otherwise: str) -> None:
@@ -167,7 +169,7 @@ def _use_the_lab(desk: _Desk, gpu: bool) -> None:
     for person in SAMPLE_PEOPLE[:6]:
         for number in range(4):
             desk.photo(person, number)
-    (found,) = desk.records("evaluate", "photos")
+    (found,) = desk.records("evaluate", "photos", "-o", "report.html")
     expect(found["auc"] > 0.9, f"the sample faces were evaluated as {found}")
     if not gpu:
         refusal = desk.visitor.run(desk.programs.command, "train", "photos")

@@ -12,13 +12,12 @@ def play_demo(models: Path, screenshot: Path | None) -> int:
         raise UserError(f"There is no folder {screenshot.parent} to save the screenshot in.")
     unseen = start_qt(needs_display=False).platformName() == "offscreen"
     from facedesk.gui.demo_player import play_story, save_picture
-    from facedesk.gui.demo_story import Moment
-    from facedesk.gui.window import Window
+    from facedesk.gui.demo_story import Moment, Story
 
-    def witness(moment: Moment, window: Window) -> None:
+    def witness(moment: Moment, story: Story) -> None:
         print(moment.caption, flush=True)
         if screenshot and moment.name == "check-in":
-            save_picture(window, screenshot)
+            save_picture(story.window, screenshot)
 
     play_story(models, witness, seconds=0.15 if unseen else 3)
     return 0

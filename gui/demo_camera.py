@@ -46,13 +46,13 @@ def in_the_room(photo: Path | None) -> Image:
 
 
 class SampleCamera:
-    """Shows whichever photo it was last given, swaying a little."""
+    """Shows `image`, swaying a little."""
 
     def __init__(self) -> None:
         self.show(None)
 
     def show(self, photo: Path | None) -> None:
-        self._image = in_the_room(photo)
+        self.image = in_the_room(photo)
 
     def open(self, source: str) -> Feed:
         return Feed(source, False, self._frames())
@@ -60,4 +60,4 @@ class SampleCamera:
     def _frames(self) -> Generator[Frame]:
         for number in count():
             time = number / _RATE
-            yield Frame(np.roll(self._image, round(7 * sin(time)), axis=1), time, number)
+            yield Frame(np.roll(self.image, round(7 * sin(time)), axis=1), time, number)

@@ -24,13 +24,13 @@ from facedesk.gui.garbage import collecting_on_this_thread
 from facedesk.gui.lifetime import ending_on_signals
 from facedesk.gui.theme import apply_theme
 from facedesk.gui.widgets.cards import Banner
-from facedesk.gui.widgets.layout import row
+from facedesk.gui.widgets.layout import boxed, row
 from facedesk.gui.widgets.text import Pill
 from facedesk.gui.window import Window
 
 _PATIENCE_SECONDS: Final = 60
 
-Witness = Callable[[Moment, Window], object]
+Witness = Callable[[Moment, Story], object]
 
 
 def play_story(models: Path, witness: Witness, seconds: float, theme: str = "system") -> None:
@@ -67,16 +67,18 @@ class _Player(QObject):
         super().__init__(window)
         self._window, self._witness, self._seconds = window, witness, seconds
         self._set_clock(8, 30)
-        self._steps = Story(window, camera, self._set_clock).steps()
+        self._story = Story(window, camera, self._set_clock)
+        self._steps = self._story.steps()
         self._step: Moment | Callable[[], object] = lambda: window.recognition.state.device
         self._since = monotonic()
         self._loop = QEventLoop(self)
         self._error: Exception | None = None
         warning = Pill(self.tr("Demo on still photos: liveness is off"), "warn")
         self._caption = Banner("", "accent", warning)
-        bar = row(self._caption)
+        bar = boxed(row(self._caption))
+        bar.setObjectName("narrator")
         bar.setContentsMargins(16, 16, 16, 0)
-        window.body.insertLayout(0, bar)
+        window.body.insertWidget(0, bar)
         self._caption.say(self.tr("Getting ready. The very first start takes longer."))
 
     def play(self) -> None:
@@ -110,7 +112,7 @@ class _Player(QObject):
         waited, state = monotonic() - self._since, self._window.recognition.state
         if isinstance(self._step, Moment):
             if waited >= self._seconds:
-                self._witness(self._step, self._window)
+                self._witness(self._step, self._story)
             return waited >= self._seconds
         if self._step():
             return True

@@ -54,7 +54,7 @@ class Story(QObject):
         self, window: Window, camera: SampleCamera, set_clock: Callable[[int, int], None]
     ) -> None:
         super().__init__(window)
-        self._window, self._camera, self._set_clock = window, camera, set_clock
+        self.window, self.camera, self.set_clock = window, camera, set_clock
         self._live, self._store = window.live, window.context.store
         self._scene: Scene | None = None
         window.recognition.saw.connect(self._note)
@@ -63,7 +63,7 @@ class Story(QObject):
         sample, newcomer = _NEWCOMER
         yield from self._hire_staff()
         yield from self._enroll(sample, newcomer)
-        self._window.go("check-in")
+        self.window.go("check-in")
         for minute, (colleague, _) in zip((41, 47, 52), _STAFF, strict=False):
             yield from self._step_up(colleague, 3, 8, minute)
             yield Moment("colleague", self._told(self.tr("A colleague arrives.")))
@@ -74,16 +74,16 @@ class Story(QObject):
             yield Moment("stranger", self._told(self.tr("A stranger steps up.")))
         yield from self._use_pin()
         yield from self._verify(_STAFF[3][0])
-        self._window.go("check-in")
+        self.window.go("check-in")
         yield from self._step_up(sample, 6, 17, 31)
         yield Moment("check-out", self._told(self.tr("Maya goes home.")))
         yield from self._empty_room()
-        self._window.go("attendance")
-        yield lambda: not self._window.context.jobs.busy
+        self.window.go("attendance")
+        yield lambda: not self.window.context.jobs.busy
         yield Moment("attendance", self.tr("The day is ready for payroll. That is all."))
 
     def _hire_staff(self) -> Steps:
-        consent = Consent(notice_text(self._store), "Demo", self._window.context.now())
+        consent = Consent(notice_text(self._store), "Demo", self.window.context.now())
 
         def work(desk: Desk) -> None:
             for sample, person in _STAFF:
@@ -94,14 +94,14 @@ class Story(QObject):
         save_person(self._store, _WITHOUT_FACE)
         set_pin(self._store, _WITHOUT_FACE.id, _PIN)
         answers: list[Exception | None] = []
-        self._window.recognition.ask(work, answers.append, answers.append)
+        self.window.recognition.ask(work, answers.append, answers.append)
         yield lambda: answers
         if answers[0]:
             raise answers[0]
 
     def _enroll(self, sample: int, person: Person) -> Steps:
         panel = self._live.enroll
-        self._window.go("enroll")
+        self.window.go("enroll")
         panel.form.name.setText(person.name)
         panel.form.department.setText(person.department)
         panel.form.id.setText(person.id)
@@ -122,13 +122,13 @@ class Story(QObject):
 
     def _step_up(self, sample: int, photo: int, hour: int, minute: int) -> Steps:
         yield from self._empty_room()
-        self._set_clock(hour, minute)
-        self._camera.show(sample_photos(sample)[photo])
+        self.set_clock(hour, minute)
+        self.camera.show(sample_photos(sample)[photo])
         yield lambda: self._live.stage.card.result
 
     def _use_pin(self) -> Steps:
         yield from self._empty_room()
-        self._set_clock(9, 4)
+        self.set_clock(9, 4)
         panel = self._live.check_in
         panel.lobby.pin_requested.emit()
         panel.pin.keypad.field.setText(_WITHOUT_FACE.id)
@@ -139,7 +139,7 @@ class Story(QObject):
         yield Moment("pin", self._told(self.tr("It counts just the same.")))
 
     def _verify(self, sample: int) -> Steps:
-        self._window.go("verify")
+        self.window.go("verify")
         yield from self._show(sample_photos(sample)[3])
         self._live.verify.use_camera()
         yield lambda: self._live.verify.findChild(VerdictView)
@@ -148,11 +148,11 @@ class Story(QObject):
 
     def _show(self, photo: Path) -> Steps:
         yield from self._empty_room()
-        self._camera.show(photo)
+        self.camera.show(photo)
         yield lambda: self._scene and self._scene.subject
 
     def _empty_room(self) -> Steps:
-        self._camera.show(None)
+        self.camera.show(None)
         yield lambda: self._scene and not self._scene.faces
         self._live.stage.card.dismiss()
 

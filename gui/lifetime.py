@@ -22,7 +22,7 @@ from facedesk.gui.context import Context
 from facedesk.gui.garbage import collecting_on_this_thread
 from facedesk.gui.instance import Instance
 from facedesk.gui.pages.recovery import open_or_recover
-from facedesk.gui.theme import apply_theme
+from facedesk.gui.theme import apply_font, apply_theme
 from facedesk.gui.widgets.dialogs import describe
 from facedesk.gui.window import Window
 
@@ -46,6 +46,7 @@ def run_desk(application: QApplication, folders: Folders, camera: str | None, ki
         stack.enter_context(store)
         context = Context(folders, store)
         stack.callback(context.deleteLater)
+        apply_font()
         window = Window(context, camera)
         # Only now: under a style sheet, each widget is restyled whenever it gets a new parent.
         apply_theme(context.settings.theme)
@@ -62,16 +63,16 @@ def run_desk(application: QApplication, folders: Folders, camera: str | None, ki
             window.enter_kiosk()
         else:
             window.show()
-        QTimer.singleShot(0, window, partial(_begin, window))
+        QTimer.singleShot(0, window, partial(_begin, window, camera))
         return application.exec()
 
 
-def _begin(window: Window) -> None:
+def _begin(window: Window, camera: str | None) -> None:
     context = window.context
     if not (is_set_up(context.store) or count_people(context.store) or window.lock.has_pin):
         from facedesk.gui.setup import run_setup
 
-        run_setup(window, context)
+        run_setup(window, context, camera)
         context.refresh()
         if not window.kiosk:
             window.lock.open()
@@ -99,7 +100,7 @@ def _keep_up(window: Window) -> None:
 def _play_demo(context: Context) -> None:
     from facedesk.gui.demo_player import play_story
 
-    play_story(context.folders.models, lambda moment, window: None, 3, context.settings.theme)
+    play_story(context.folders.models, lambda moment, story: None, 3, context.settings.theme)
 
 
 @contextmanager

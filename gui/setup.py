@@ -11,13 +11,14 @@ from facedesk.gui.pages.models import megabytes
 from facedesk.gui.setup_steps import CameraStep, ModelsStep, PinStep, SiteStep
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner
+from facedesk.gui.widgets.dialogs import Modal
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.text import Label, restyle
 from facedesk.resources import RESOURCES
 
 
-def run_setup(parent: QWidget | None, context: Context) -> bool:
+def run_setup(parent: QWidget | None, context: Context, camera: str | None = None) -> bool:
     """Guide a new site, and return whether the guide was followed to its end.
 
     Each step is saved as it is left. Closed before the admin PIN, it comes again at the next start.
@@ -26,15 +27,15 @@ def run_setup(parent: QWidget | None, context: Context) -> bool:
         # Set-up asks for no PIN, so it must never open on a site that has one.
         mark_set_up(context.store)
         return False
-    dialog = SetupDialog(parent, context)
+    dialog = SetupDialog(parent, context, camera)
     try:
         return dialog.exec() == QDialog.DialogCode.Accepted
     finally:
         dialog.deleteLater()
 
 
-class SetupDialog(QDialog):
-    def __init__(self, parent: QWidget | None, context: Context) -> None:
+class SetupDialog(Modal):
+    def __init__(self, parent: QWidget | None, context: Context, camera: str | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Set up FaceDesk"))
         self.resize(900, 600)
@@ -42,7 +43,7 @@ class SetupDialog(QDialog):
         last = ModelsStep(context)
         self._models, self._tried = last.models, False
         self._models.tried.connect(self._note_attempt)
-        self._steps = (SiteStep(context), CameraStep(context), PinStep(context), last)
+        self._steps = (SiteStep(context), CameraStep(context, camera), PinStep(context), last)
         self._stack = QStackedWidget()
         self._marks = [(Glyph("circle", size=24), Label(step.name)) for step in self._steps]
         for step in self._steps:

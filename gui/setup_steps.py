@@ -73,15 +73,15 @@ class SiteStep(Step):
 
 
 class CameraStep(Step):
-    """The camera is on only while this step is in view."""
+    """The camera is on only while this step is in view. One `for_this_run` is shown, not saved."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, for_this_run: str | None) -> None:
         super().__init__(context, self.tr("Camera"))
-        self._camera = Camera(self)
+        self._camera, self._for_this_run = Camera(self), for_this_run
         self.choice = CameraChoice()
         self.choice.setAccessibleName(self.name)
         first = next((camera.name for camera in list_cameras()), "")
-        self.choice.show_source(context.settings.camera or first)
+        self.choice.show_source(for_this_run or context.settings.camera or first)
         self.choice.chosen.connect(self._camera.play)
         self.setFocusProxy(self.choice)
         self.feed = Feed()
@@ -99,7 +99,8 @@ class CameraStep(Step):
         )
 
     def save(self) -> None:
-        change_settings(self.context.store, camera=self.choice.source)
+        if self.choice.source != self._for_this_run:
+            change_settings(self.context.store, camera=self.choice.source)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._camera.play(self.choice.source)

@@ -6,12 +6,14 @@ from string import Template
 from typing import Final, Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from facedesk.resources import RESOURCES
 
 Tone = Literal["accent", "good", "warn", "bad", "muted"]
+
+_FONT_PIXELS: Final = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,11 +102,9 @@ def apply_theme(choice: Literal["system", "light", "dark"]) -> None:
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     wanted = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
-    if not application.styleSheet():
-        application.setStyle("Fusion")
-        application.setFont(_font(application.font()))
-    elif wanted is colours():
+    if application.styleSheet() and wanted is colours():
         return
+    apply_font()
     application.setPalette(_palette(wanted))
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     marks = (RESOURCES / "marks").as_posix()
@@ -112,13 +112,17 @@ def apply_theme(choice: Literal["system", "light", "dark"]) -> None:
     application.setStyleSheet(sheet.substitute(asdict(wanted), marks=marks, shade=shade))
 
 
-def _font(system: QFont) -> QFont:
-    font = QFont(system)
+def apply_font() -> None:
+    """Set the style and the font, which widgets take up only if they are made afterwards."""
+    font = QApplication.font()
+    if font.pixelSize() == _FONT_PIXELS:
+        return
+    QApplication.setStyle("Fusion")
     if sys.platform == "linux":
         # A bare kiosk has no desktop to choose a font, and Qt's own choice is very wide.
-        font.setFamilies(["Inter", "Noto Sans", system.family()])
-    font.setPixelSize(14)
-    return font
+        font.setFamilies(["Inter", "Noto Sans", font.family()])
+    font.setPixelSize(_FONT_PIXELS)
+    QApplication.setFont(font)
 
 
 def _palette(shades: Colours) -> QPalette:

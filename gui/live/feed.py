@@ -5,6 +5,7 @@ from math import exp, sin
 from typing import Final
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -28,8 +29,10 @@ from facedesk.gui.widgets.icons import draw_icon
 _CORNER: Final = 16
 _FADE: Final = 90
 _GLIDE_SECONDS: Final = 0.06
-_EMPTY_LOBBY_RATE: Final = 12
-"""Pictures a second while nobody is there to see them."""
+_STILL_LOBBY_RATE: Final = 6
+"""Pictures a second while nobody is there and nothing moves."""
+_MOVED_LEVELS: Final = 24
+_MOVED_SHARE: Final = 0.005
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +42,12 @@ class _Picture:
     pixels: Image
     source: Box
     time: float
+    glimpse: Image
+
+    def is_like(self, glimpse: Image) -> bool:
+        return glimpse.shape == self.glimpse.shape and bool(
+            np.mean(cv2.absdiff(glimpse, self.glimpse) > _MOVED_LEVELS) < _MOVED_SHARE
+        )
 
 
 def part_in_view(frame: Box, view: Box) -> Box:
@@ -89,8 +98,11 @@ class Feed(QWidget):
     def offer(self, frame: Frame) -> None:
         """Prepare a frame. This runs on the camera's thread, so that painting is a plain copy."""
         view, scene, last = self._view, self._scene, self._newest
-        empty = scene and not scene.faces
-        if not self.watched or (empty and last and frame.time - last.time < 1 / _EMPTY_LOBBY_RATE):
+        if not self.watched:
+            return
+        glimpse = frame.image[::24, ::24, 1].copy()
+        recent = last and frame.time - last.time < 1 / _STILL_LOBBY_RATE and last.is_like(glimpse)
+        if recent and scene and not scene.faces:
             return
         height, width = frame.image.shape[:2]
         part = part_in_view(Box(0, 0, width, height), view)
@@ -98,7 +110,7 @@ class Feed(QWidget):
         size = max(1, round(part.width * scale)), max(1, round(part.height * scale))
         pixels = frame.image[int(part.top) : int(part.bottom), int(part.left) : int(part.right)]
         mirrored = cv2.flip(cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA), 1)
-        self._newest = _Picture(cv2.resize(mirrored, size), part, frame.time)  # type: ignore[arg-type]
+        self._newest = _Picture(cv2.resize(mirrored, size), part, frame.time, glimpse)  # type: ignore[arg-type]
         self._prepared.emit()
 
     def show_scene(self, scene: Scene | None) -> None:
@@ -164,7 +176,9 @@ class Feed(QWidget):
             pad = box.width * scale * 0.1
             place = on_screen(box).adjusted(-pad, -pad, pad, pad)
             if face == scene.subject:
-                _draw_corners(painter, place, QColor(getattr(DARK, self.tone)), 5)
+                # The card outlasts its person, and whoever comes next must not look accepted.
+                tone = "accent" if self.tone == "good" and not scene.present else self.tone
+                _draw_corners(painter, place, QColor(getattr(DARK, tone)), 5)
                 if scene.hint is Hint.TURN_HEAD:
                     _draw_turn(painter, place, picture.time)
             else:

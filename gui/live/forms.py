@@ -131,5 +131,6 @@ class VisitorForm(QWidget):
     def _refuse(self, error: Exception) -> None:
         if isinstance(error, UserError) and not isinstance(error, StorageError):
             self._problem.say(str(error), "warn")
+            (self._host if self._name.text() and not self._host.text() else self._name).setFocus()
         else:
             self._reception.not_recorded(error)

@@ -23,7 +23,7 @@ class Lobby(QWidget):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context = context
+        self._context, self._sees_faces = context, True
         self._organisation = Label(role="heading", tone="accent", wrap=True)
         self._time = Label(role="display")
         self._date = Label(role="muted", wrap=True)
@@ -78,6 +78,10 @@ class Lobby(QWidget):
         restyle(self._organisation, "role", "title" if kiosk else "heading")
         self._refresh()
 
+    def set_sees_faces(self, sees: bool) -> None:
+        self._sees_faces = sees
+        self._invitation.setText(self._what_to_do())
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -94,11 +98,7 @@ class Lobby(QWidget):
         self._organisation.setVisible(bool(context.settings.organisation))
         self._time.setText(f"{now:%H:%M}")
         self._date.setText(QLocale().toString(QDate(now.year, now.month, now.day), "dddd d MMMM"))
-        self._invitation.setText(
-            self.tr("Look at the camera to check in or out.")
-            if context.settings.recognition == "open"
-            else self.tr("Enter your ID, then look at the camera.")
-        )
+        self._invitation.setText(self._what_to_do())
         entries = [] if self._today.isHidden() else today(context.store, now)
         if entries != self._rows.rows:
             self._rows.show(entries)
@@ -110,6 +110,17 @@ class Lobby(QWidget):
                 if anyone
                 else self.tr("Enroll the first person. It takes a minute.")
             )
+
+    def _what_to_do(self) -> str:
+        settings = self._context.settings
+        if not self._sees_faces:
+            return self.tr("Use your ID and PIN, or your badge.")
+        if settings.recognition == "id-then-face":
+            return self.tr("Enter your ID, then look at the camera.")
+        return {
+            "in-out": self.tr("Look at the camera to check in or out."),
+            "out-only": self.tr("Look at the camera to check out."),
+        }.get(settings.desk_mode, self.tr("Look at the camera to check in."))
 
     def _punch_text(self, entry: Entry) -> str:
         text = self.tr("Out {}") if _out(entry) else self.tr("In {}")

@@ -77,7 +77,9 @@ class LivePage(QWidget):
 
     def _show_state(self) -> None:
         state = self._recognition.state
-        if state.device or self._camera.status is not CameraStatus.LIVE:
+        live = self._camera.status is CameraStatus.LIVE
+        self.check_in.lobby.set_sees_faces(live and not state.problem)
+        if state.device or not live:
             self.stage.hint.say("")
             return
         self.stage.show_scene(None)

@@ -29,16 +29,16 @@ class Button(QPushButton):
     ) -> None:
         super().__init__()
         self._icon, self._ink, self._on_click = icon, _INKS.get(kind, "text"), on_click
-        self._drawn_in: Colours | None = None
+        self._drawn_for: tuple[Colours, int] | None = None
         self.setText(text)
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(self._act)
-        self._draw_icon()
 
     def setText(self, text: str) -> None:
         super().setText(text.replace("&", "&&"))
+        self._draw_icon()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
@@ -46,9 +46,9 @@ class Button(QPushButton):
         super().changeEvent(event)
 
     def _draw_icon(self) -> None:
-        if self._icon and self._drawn_in is not colours():
-            self._drawn_in = colours()
-            gap = 4 if self.text() else 0
+        gap = 4 if self.text() else 0
+        if self._icon and self._drawn_for != (colours(), gap):
+            self._drawn_for = (colours(), gap)
             icon = QIcon(icon_pixmap(self._icon, self._ink, gap=gap))
             icon.addPixmap(icon_pixmap(self._icon, "muted", gap=gap), QIcon.Mode.Disabled)
             self.setIcon(icon)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Final
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -15,12 +16,33 @@ from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, Part, column, row
 from facedesk.gui.widgets.text import Label
 
+_ANY_WINDOW: Final = 16_000
+
 
 class Shade(QFrame):
-    """Dims the window behind a dialog, which in a kiosk has no frame to set it apart."""
+    """A veil over a whole window."""
 
 
-class Dialog(QDialog):
+class Modal(QDialog):
+    """Dims the window behind it, because in a kiosk there may be no frame to set it apart."""
+
+    _shade: Shade | None = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if (window := self.parentWidget()) and not self._shade:
+            self._shade = Shade(window)
+            self._shade.resize(_ANY_WINDOW, _ANY_WINDOW)
+            self._shade.show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._shade:
+            self._shade.hide()
+            self._shade.deleteLater()
+            self._shade = None
+
+
+class Dialog(Modal):
     """A title, a column called `body`, and buttons. Add the buttons from left to right."""
 
     def __init__(
@@ -36,7 +58,6 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.problem = Banner()
-        self._shade: Shade | None = None
         self.body = column(*([Label(text, wrap=True)] if text else []), *parts)
         self._buttons = row(STRETCH)
         glyph = [Glyph(TONE_ICONS[tone], tone, 40, disc=True)] if tone else []
@@ -44,19 +65,6 @@ class Dialog(QDialog):
         self.setLayout(
             column(heading, (self.body, 1), self.problem, 4, self._buttons, gap=14, margin=24)
         )
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        if (window := self.parentWidget()) and not self._shade:
-            self._shade = Shade(window)
-            self._shade.resize(window.size().expandedTo(window.screen().size()))
-            self._shade.show()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if self._shade:
-            self._shade.hide()
-            self._shade.deleteLater()
-            self._shade = None
 
     def add_cancel(self, text: str = "") -> Button:
         button = Button(text or QCoreApplication.translate("Dialog", "Cancel"), self.reject)

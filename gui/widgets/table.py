@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtCore import QPersistentModelIndex as Persistent
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QScroller, QTableView, QWidget
 
 from facedesk.gui.theme import Tone, colour
 from facedesk.gui.widgets.layout import column
@@ -87,6 +87,7 @@ class Table(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        QScroller.grabGesture(self.viewport())
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(44)
         header = self.horizontalHeader()

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication
 from facedesk.core.store.keys import face_key_folder
 from facedesk.core.store.pins import set_admin_pin
 from facedesk.gui.display import NO_DISPLAY
+from facedesk.gui.live.feed import Feed
 from facedesk.gui.lock import Lock
 from support.desk import ADA, enrolled, launch
-from support.qt import answering, words
+from support.qt import answering, click, fill, words
 
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="Linux can lack a display")
 
@@ -91,10 +92,16 @@ def test_a_second_launch_raises_the_first_and_ends(desk, site, folders):
     desk.run(story)
 
 
-def test_a_new_site_is_set_up_and_then_enrolls(desk):
+def test_set_up_shows_the_camera_given_for_one_run_and_does_not_keep_it(desk):
     def story():
         setup = QApplication.activeModalWidget()
         assert setup.windowTitle() == "Set up FaceDesk"
+        fill(setup, "Organisation", "Harbour Clinic")
+        click(setup, "Next")
+        desk.wait_until(lambda: setup.findChild(Feed).pictures_shown)
+        click(setup, "Next")
+        assert "Choose an admin PIN" in words(setup)
+        assert desk.window.context.settings.camera == ""
         setup.reject()
 
     desk.run(story)

@@ -20,14 +20,15 @@ def test_the_camera_is_lost_and_comes_back_by_itself(desk, site, facedesk):
     away = desk.camera.with_name("unplugged")
 
     def story():
-        desk.watch(lambda scene: True)
+        desk.sees("Look at the camera to check in or out")
         desk.camera.rename(away)
         desk.sees("No camera found")
+        desk.sees("Use your ID and PIN, or your badge")
         away.rename(desk.camera)
         desk.step_up(ADA, 4)
         assert "Ada" in desk.card()
 
-    desk.run(story)
+    desk.run(story, "--kiosk")
 
 
 def test_a_punch_that_cannot_be_saved_says_not_recorded(desk, site, facedesk):

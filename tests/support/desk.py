@@ -83,7 +83,8 @@ class FrontDesk:
                 faults.append(fault)
             QApplication.exit()
 
-        waiting = QTimer(interval=1)
+        # Not at once: a damaged database asks its question before there is a window.
+        waiting = QTimer(interval=5)
         waiting.timeout.connect(play)
         waiting.start()
         folders = ("--data", self.folders.data, "--models", self.folders.models)

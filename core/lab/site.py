@@ -123,7 +123,9 @@ def _closest_pairs(gallery: Gallery, progress: Progress) -> list[tuple[str, str,
     people = gallery.people
     if len(people) < 2:
         return []
-    pooled = np.concatenate([pool(gallery.shots(person)) for person in people])
+    shots = [gallery.shots(person) for person in people]
+    sizes = np.array([len(own) for own in shots])
+    pooled = pool(np.concatenate(shots), sizes.cumsum() - sizes)
     found: list[tuple[float, int, int]] = []
     for start in range(0, len(people) - 1, _PEOPLE_AT_ONCE):
         progress(start, len(people))
@@ -136,8 +138,8 @@ def _closest_pairs(gallery: Gallery, progress: Progress) -> list[tuple[str, str,
     pairs = []
     for _, row, column in sorted(found, reverse=True)[:CLOSEST_PAIRS]:
         probe, other = pooled[row], people[column]
-        score = gallery.score(probe, gallery.shots(other))
-        bar = gallery.threshold(shift=gallery.shift(probe, other, gallery.shots(other)))
+        score = gallery.score(probe, shots[column])
+        bar = gallery.threshold(shift=gallery.shift(probe, other, shots[column]))
         pairs.append((people[row], other, score, score >= bar))
     return sorted(pairs, key=lambda pair: -pair[2])
 

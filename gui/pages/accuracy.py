@@ -42,7 +42,7 @@ class AccuracyPage(Page):
 
     def _build_states(self) -> None:
         tr = self.tr
-        self._back = Button(tr("Go back"), self._go_back, icon="arrow-counter-clockwise")
+        self._back = Button(tr("Go back a model"), self._go_back, icon="arrow-counter-clockwise")
         self._improve = Button(tr("Try to improve"), self._try_to_improve, icon="magic-wand")
         self._save = Button(tr("Save report"), self._save_report, icon="export", kind="primary")
         self.add_actions(self._back, self._improve, self._save)

@@ -202,10 +202,10 @@ class TestAfterAChangeOfModel:
     def test_going_back_is_one_step(self, page, context, staff, measured):
         models = context.folders.models
         measured()
-        assert "Go back" not in [each.text() for each in visible(page, Button)]
+        assert "Go back a model" not in [each.text() for each in visible(page, Button)]
         adopt(context.store, models, "resnet29", {}, find_calibration(models, "resnet29"))
         assert "the figures flatter it" in measured()
-        click(page, "Go back")
+        click(page, "Go back a model")
         assert "flatter" not in measured()
         assert context.settings.encoder == "auto"
-        assert "Go back" not in [each.text() for each in visible(page, Button)]
+        assert "Go back a model" not in [each.text() for each in visible(page, Button)]

@@ -70,7 +70,7 @@ class Encoder:
 
 
 def load_encoder(runtime: Runtime, name: str, exact: bool = False) -> Encoder:
-    """Load an encoder set. Unless `exact`, the CPU runs FaceNet with 8-bit arithmetic."""
+    """Load an encoder set. Unless `exact`, the CPU runs it with 8-bit arithmetic."""
     trained, models = OwnEncoder(name, base=name), runtime.models
     if is_own(models, name) and (own := find_own(models, name)).base:
         trained = own
@@ -78,7 +78,7 @@ def load_encoder(runtime: Runtime, name: str, exact: bool = False) -> Encoder:
 
 
 def has_int8(network: str) -> bool:
-    return network.startswith("facenet")
+    return network.startswith(("facenet", BUILT_IN))
 
 
 def is_mirrored(network: str) -> bool:

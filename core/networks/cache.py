@@ -10,7 +10,7 @@ from facedesk.core.errors import UserError
 from facedesk.core.files import whole_file
 from facedesk.core.networks.weights import BUNDLED, identity, read_weights
 
-_RECIPE: Final = 1
+_RECIPE: Final = 2
 """Raise this when a definition or the conversion changes."""
 
 

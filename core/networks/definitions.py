@@ -23,13 +23,15 @@ class FromPixels(nn.Module):
         self,
         body: nn.Module,
         side: int,
-        mean: Sequence[float] = (127.5, 127.5, 127.5),
+        mean: Sequence[float] = (127.5,),
         spread: float = 128,
         wants_rgb: bool = True,
     ) -> None:
         super().__init__()
         self.body, self.side, self.spread = body, side, spread
-        self.register_buffer("mean", torch.tensor(mean).view(1, 3, 1, 1))
+        # ONNX Runtime subtracts one number or a whole picture far faster than one pixel.
+        span = side if len(mean) > 1 else 1
+        self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1).repeat(1, 1, span, span))
         if wants_rgb:
             # Swapping the first layer's channels once is cheaper than swapping every picture's.
             first = next(layer for layer in body.modules() if isinstance(layer, nn.Conv2d))
@@ -62,7 +64,7 @@ def build(network: str, weights: bytes) -> FromPixels:
 
 def _from_state(network: str, state: State) -> FromPixels:
     if network.startswith("minifasnet"):
-        return FromPixels(minifasnet(state), 80, (0.0, 0.0, 0.0), 1, wants_rgb=False)
+        return FromPixels(minifasnet(state), 80, (0.0,), 1, wants_rgb=False)
     if network == "vgg16":
         layers, mean = vgg16(state)
         return FromPixels(nn.Sequential(*layers, UnitLength()), 224, mean, 1)

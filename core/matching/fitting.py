@@ -1,6 +1,7 @@
 """Making a calibration from the embeddings of labelled photos."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Final
 
 import cv2
@@ -21,7 +22,7 @@ _MIXTURES: Final = 2
 _PEOPLE_PER_CLUSTER: Final = 10
 """No mean or covariance is kept of fewer people than this."""
 _PRIOR_PHOTOS: Final = 10
-_FOLDS: Final = 5
+_FOLDS: Final = 8
 _MOST_PAIRED: Final = 6000
 _PAIRS_PER_LEVEL: Final = 25
 
@@ -33,18 +34,12 @@ def fit_calibration(
 ) -> Calibration:
     """`people` names each row's person. The same rows and seed give the same calibration."""
     require_people(people)
-    _, labels, photos = np.unique(people, return_inverse=True, return_counts=True)
+    labels = np.unique(people, return_inverse=True)[1]
     random = np.random.default_rng(seed)
     mean = embeddings.mean(0)
     projection = _projection(embeddings - mean, labels, [len(part) for part in fingerprint])
     points = (embeddings - mean) @ projection
-    # A face is always near a cohort that it helped to make, so each is credited by one without it.
-    credits, folds = np.empty(len(points), np.float32), random.permutation(len(photos)) % _FOLDS
-    for fold in range(_FOLDS):
-        out = folds[labels] == fold
-        credits[out] = _cohort(points[~out], labels[~out], random).credit(points[out])
-    paired = random.permutation(len(points))[:_MOST_PAIRED]
-    levels = _levels(make_templates(points, credits)[paired], labels[paired])
+    levels = _levels(_strangers(points, labels, random))
     cohort = _cohort(points, labels, random)
     return Calibration(np.concatenate(fingerprint), mean, projection, cohort, levels)
 
@@ -110,12 +105,27 @@ def _group_means(points: NDArray[np.floating], groups: Labels) -> NDArray[np.flo
     return sums / np.bincount(groups)[:, None]
 
 
-def _levels(templates: Floats, labels: Labels) -> Floats:
+def _strangers(points: Floats, labels: Labels, random: np.random.Generator) -> Floats:
+    """Return the likeness of pairs of different people, by a cohort that holds neither of them.
+
+    A face is near a cohort that its look-alike helped to make, which would hide the closest pairs.
+    """
+    folds = (random.permutation(labels.max() + 1) % _FOLDS)[labels]
+    paired = random.permutation(len(points)) < _MOST_PAIRED
+    found = []
+    for pair in combinations(range(_FOLDS), 2):
+        others = ~np.isin(folds, pair)
+        cohort = _cohort(points[others], labels[others], random)
+        sides = [points[paired & (folds == fold)] for fold in pair]
+        found.append(likeness(*(make_templates(s, cohort.credit(s)) for s in sides)).ravel())
+    return np.concatenate(found)
+
+
+def _levels(strangers: Floats) -> Floats:
     """Count strangers' likeness as far as there are pairs enough, and continue in a straight line.
 
     The tail thins faster than exponentially, so the straight line errs on the strict side.
     """
-    strangers = likeness(templates, templates)[labels[:, None] < labels]
     scores = np.arange(0, HIGHEST_SCORE + 0.5, 0.5)
     counted = scores[len(strangers) * 10**-scores >= _PAIRS_PER_LEVEL]
     levels = np.quantile(strangers, 1 - 10**-counted)

@@ -95,6 +95,8 @@ class Gallery:
             return Verdict(Outcome.UNKNOWN, "Nobody is enrolled yet.", self.threshold())
         best = candidates[0]
         if claimed is not None:
+            if claimed not in self:
+                return Verdict(Outcome.UNKNOWN, "This ID has no face.", self.threshold(True))
             best = Candidate(claimed, self.score(probe, self.shots(claimed)))
         rivals = [candidate for candidate in candidates if candidate.person != best.person]
         bar = self.threshold(one_to_one, self.shift(probe, best.person, self.shots(best.person)))

@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike
 
 from facedesk.core.vision.face import Floats
 
-_SCATTER_CREDIT: Final = 0.45
-"""Averaging removes noise, which brings strangers nearer too. Giving back this share of the
-scatter leaves strangers scoring as they do against one shot, however many there are."""
-_MOST_SCATTER: Final = 0.4
+_CHARGED_SCATTER: Final = 0.14
+"""A face's mean likeness to several shots is its likeness to their centre, less their scatter.
+Charging only this much of it leaves strangers scoring as they do against one shot, and costs
+nobody a match for having enrolled varied shots."""
+_MOST_SCATTER: Final = 0.3
+"""Beyond this, the shots are hardly of one person."""
 
 
 def make_templates(points: Floats, credits: Floats) -> Floats:
@@ -36,5 +38,6 @@ def pool(templates: Floats, starts: ArrayLike = (0,)) -> Floats:
     pooled = np.add.reduceat(templates, begins) / counts[:, None]
     lengths = np.einsum("ij,ij->i", templates[:, :-1], templates[:, :-1])
     scatter = np.add.reduceat(lengths, begins) / counts - (pooled[:, :-1] ** 2).sum(1)
-    pooled[:, -1] += _SCATTER_CREDIT * np.minimum(scatter, _MOST_SCATTER)
+    charged = _CHARGED_SCATTER * (counts - 1) / counts
+    pooled[:, -1] += np.maximum(np.minimum(scatter, _MOST_SCATTER) - charged, 0)
     return pooled.astype(np.float32, copy=False)

@@ -8,8 +8,8 @@ import numpy as np
 from facedesk.core.vision.face import Floats
 
 SMALLEST_GALLERY: Final = 100
-_SAFETY: Final = 0.2
-"""A calibration is itself a sample, so aim at about two thirds of the promised rate."""
+_SAFETY: Final = 0.1
+"""A calibration is itself a sample, so aim at four fifths of the promised rate."""
 _MOST_RAISE: Final = 2.5
 _NEIGHBOURS: Final = 4
 _ONE_FACE: Final = 7.5

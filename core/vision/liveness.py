@@ -58,7 +58,7 @@ class HeadTurn:
         if len(self._latest) < 3:
             return
         # The median drops a landmark's slip; a leap is one photo being swapped for another.
-        steady = median(self._latest)
+        steady = float(median(self._latest))
         if self._path and abs(steady - self._path[-1][1]) > _LONGEST_STEP:
             self._path.clear()
         self._path = [*(at for at in self._path if time - at[0] < _TURN_SECONDS), (time, steady)]

@@ -9,7 +9,10 @@ import cv2
 from facedesk.core.vision.detection import Detector
 from facedesk.core.vision.face import Face, Image
 
-_SURE: Final = 0.99
+_SURE: Final = 0.01
+_LIKELY: Final = 0.1
+_RARELY_TURNED: Final = 3
+"""The detector half believes in a face upside down, so a turned picture must convince it more."""
 _UPRIGHT: Final = math.radians(40)
 _RIVAL: Final = 0.7
 _TURNS: Final = (cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180)
@@ -26,17 +29,19 @@ class MainFace:
 
 def find_main_face(detector: Detector, image: Image) -> MainFace | None:
     """Return the largest face near the middle. Slower searches run only when quick ones fail."""
-    found: list[MainFace] = []
+    best, least_doubt = None, 1.0
     for share in (5, 24):
         for turn in (None, *_TURNS):
             turned = image if turn is None else cast(Image, cv2.rotate(image, turn))
-            main = _search(detector, turned, max(min(image.shape[:2]) / share, 24))
-            if main and main.face.confidence >= _SURE and turn is None:
-                return main
-            found += [main] if main else []
-        if any(main.face.confidence >= _SURE for main in found):
+            if main := _search(detector, turned, max(min(image.shape[:2]) / share, 24)):
+                doubt = (1 - main.face.confidence) * (1 if turn is None else _RARELY_TURNED)
+                if doubt < least_doubt:
+                    best, least_doubt = main, doubt
+            if turn is None and least_doubt < _SURE:
+                return best
+        if least_doubt < _LIKELY:
             break
-    return max(found, key=lambda main: main.face.confidence, default=None)
+    return best
 
 
 def _search(detector: Detector, image: Image, smallest: float) -> MainFace | None:

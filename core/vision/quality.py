@@ -76,7 +76,7 @@ class Quality:
             (self.highlights < 25, Hint.TOO_DARK),
             (self.shadows > 225, Hint.TOO_BRIGHT),
             (abs(self.yaw) > 0.75 or abs(self.pitch) > 0.55, Hint.FACE_CAMERA),
-            (self.sharpness < 0.12, Hint.HOLD_STILL),
+            (self.sharpness < 0.2, Hint.HOLD_STILL),
         )
         return next((hint for faulty, hint in faults if faulty), None)
 

@@ -1,9 +1,14 @@
-"""Prints the tables of docs/performance.md. Name some of the parts, or get all."""
+"""Prints the tables of docs/performance.md. Name some of the parts, or get all.
+
+If dist/ holds a built executable, the window and the commands are timed on it too.
+"""
 
 import subprocess
 import sys
 from pathlib import Path
 
+HERE = Path(__file__).parent
+EXECUTABLE = HERE.parent / "dist" / "FaceDesk" / "facedesk"
 PARTS = {
     "faces": "Recognition",
     "window": "The window",
@@ -16,7 +21,14 @@ PARTS = {
     "soak": "Soak",
 }
 
-for part in sys.argv[1:] or PARTS:
-    print(f"\n### {PARTS[part]}\n", flush=True)
+
+def run(title: str, part: str, *arguments: Path) -> None:
+    print(f"\n## {title}\n", flush=True)
     # A process each, so that no part inherits another's threads or memory.
-    subprocess.run([sys.executable, Path(__file__).with_name(f"{part}.py")], check=True)
+    subprocess.run([sys.executable, HERE / f"{part}.py", *arguments], check=True)
+
+
+for part in sys.argv[1:] or PARTS:
+    run(PARTS[part], part)
+    if part in ("window", "commands") and EXECUTABLE.exists():
+        run(f"{PARTS[part]}, in the executable", part, EXECUTABLE)

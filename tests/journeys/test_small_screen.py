@@ -36,7 +36,7 @@ def test_every_page_fits(desk, site, facedesk):
         assert not squeezed(window)
         for place in (
             *("ID and PIN", "Cancel", "Visitor", "Enroll", "Verify", "People"),
-            *("Attendance", "Shifts", "Visitors", "Settings"),
+            *("Attendance", "Shifts", "Visitors", "Accuracy", "Settings"),
         ):
             desk.click(place)
             assert not squeezed(window), place

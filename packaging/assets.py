@@ -13,6 +13,7 @@ from PySide6.QtSvg import QSvgRenderer
 from facedesk.cli.console import progress_bar, tell
 from facedesk.core.engine import Engine
 from facedesk.core.errors import UserError
+from facedesk.core.matching.encoder import BUILT_IN, load_encoder
 from facedesk.core.networks import weights
 from facedesk.core.networks.catalogue import CATALOGUE
 from facedesk.core.settings import Settings
@@ -30,6 +31,8 @@ def prepare_models(sources: Mapping[str, Path], download: bool, gpu: bool) -> li
         # Starting the engine converts just what it runs, and checks it against its calibration.
         engine = Engine(models, Settings(device="cpu"), _fail)
         _ = engine.passive_check
+        # For processors that get 8-bit arithmetic wrong. Exact FaceNet is too large to carry.
+        load_encoder(engine.runtime, BUILT_IN, exact=True)
         shutil.copytree(models / "converted", MODELS, copy_function=shutil.copyfile)
         for name in added:
             # Seals name the weights' checksum. Only torch needs the weights themselves.

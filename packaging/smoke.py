@@ -166,15 +166,14 @@ def _wait(desk: _Desk, window: Popen[bytes], arrived: Callable[[], bool], what: 
 
 
 def _use_the_lab(desk: _Desk, gpu: bool) -> None:
-    for person in SAMPLE_PEOPLE[:6]:
+    for person in SAMPLE_PEOPLE:
         for number in range(4):
             desk.photo(person, number)
     (found,) = desk.records("evaluate", "photos", "-o", "report.html")
     expect(found["auc"] > 0.9, f"the sample faces were evaluated as {found}")
-    if not gpu:
-        refusal = desk.visitor.run(desk.programs.command, "train", "photos")
-        told = refusal.returncode == 2 and "GPU edition" in refusal.stderr
-        expect(told, f"`train` said: {refusal.stderr}")
+    trained = desk.visitor.run(desk.programs.command, "train", "photos", "--epochs", "1")
+    refused = trained.returncode == 2 and "GPU edition" in trained.stderr
+    expect(trained.returncode == 0 if gpu else refused, f"`train` said: {trained.stderr}")
 
 
 def _export(desk: _Desk) -> None:

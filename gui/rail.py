@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeySequence
-from PySide6.QtWidgets import QFrame, QLabel, QToolButton
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QToolButton
 
 from facedesk.gui.widgets.icons import icon_pixmap
 from facedesk.gui.widgets.layout import column
@@ -16,9 +16,16 @@ class _Stop(QToolButton):
         self.setText(title)
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         self.setIconSize(QSize(24, 24))
-        self.setFixedSize(80, 62)
+        self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
         self.setCheckable(True)
         self._draw_icon()
+
+    def sizeHint(self) -> QSize:
+        """As wide as its title needs, in whichever font and language."""
+        return QSize(max(80, self.fontMetrics().horizontalAdvance(self.text()) + 10), 62)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def nextCheckState(self) -> None:
         """Do nothing: the window may refuse to go there."""

@@ -138,7 +138,7 @@ class EnrollPanel(Panel):
     def _lay_out(self) -> None:
         self._title = Label(role="title")
         self._way = Segments([self.tr("Face"), self.tr("PIN or badge only")])
-        self._guided = Button("", self.toggle_burst, icon="camera")
+        self._guided = Button("", self.toggle_burst)
         photos = Button("", self.choose_photos, icon="image")
         photos.setAccessibleName(self.tr("Open photos"))
         photos.setToolTip(photos.accessibleName())

@@ -93,10 +93,12 @@ class Table(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        # Widths are given for a font whose digits are 8 pixels wide.
+        widening = max(1, self.fontMetrics().horizontalAdvance("0") / 8)
         for position, side in enumerate(model.columns if isinstance(model, Rows) else ()):
             if side.width:
                 header.setSectionResizeMode(position, QHeaderView.ResizeMode.Interactive)
-                header.resizeSection(position, side.width)
+                header.resizeSection(position, round(side.width * widening))
         self._empty = empty
         if empty:
             self.viewport().setLayout(column(empty))

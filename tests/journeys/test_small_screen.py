@@ -1,7 +1,7 @@
 """The window on the smallest screen that it is meant for."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QLabel, QPushButton, QTabWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QTabWidget
 
 from facedesk.core.store.settings import change_settings
 from facedesk.gui.widgets.dialogs import Shade
@@ -16,7 +16,7 @@ def squeezed(window):
     """The buttons and labels that have less room than their words need."""
     pause(20)
     assert window.size() == SCREEN
-    buttons = [b for b in visible(window, QPushButton) if len(b.text()) > 2]
+    buttons = [b for b in visible(window, QAbstractButton) if len(b.text()) > 2]
     cut = [b for b in buttons if b.width() < b.fontMetrics().horizontalAdvance(b.text())]
     for label in filter(QLabel.wordWrap, visible(window, QLabel)):
         if label.text() and label.height() < label.heightForWidth(label.width()):

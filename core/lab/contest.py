@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from facedesk.core.lab.embedding import Embedded
 from facedesk.core.lab.metrics import Scores
 from facedesk.core.lab.open_set import open_set
+from facedesk.core.lab.plan import FEWEST_JUDGED
 from facedesk.core.lab.sampling import Rows, sample_pairs
 from facedesk.core.matching.calibration import HIGHEST_SCORE, Calibration
 from facedesk.core.matching.templates import likeness
 from facedesk.core.progress import Progress, unwatched
 from facedesk.core.vision.face import Floats
 
-FEWEST_JUDGED: Final = 10
 LEAST_GAIN: Final = 0.02
 FALSE_ACCEPTS: Final = 0.01
 _RESAMPLES: Final = 400

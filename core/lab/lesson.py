@@ -32,7 +32,7 @@ class Lesson:
     """`plan.encoder` must be set. Every photo given to `learn` must have a face in it."""
 
     def __init__(self, engine: Engine, plan: Plan) -> None:
-        self._engine, self._plan, self._models = engine, plan, engine.runtime.models
+        self._engine, self.plan, self._models = engine, plan, engine.runtime.models
         self.calibration = find_calibration(self._models, plan.encoder)
         self._backbone = None if plan.frozen else self._load_backbone()
         tails = self._backbone.tails if self._backbone else []
@@ -40,7 +40,7 @@ class Lesson:
 
     def learn(self, dataset: Dataset, split: Split, progress: Progress) -> tuple[Course, float]:
         """Return how training went, and the seconds that it took once the photos were encoded."""
-        plan = self._plan
+        plan = self.plan
         encoding, copying, training = stages(progress, 3, 3 * plan.augment, 4)
         try:
             self._examples = Examples.of(self._encode(dataset, encoding), dataset.people)
@@ -71,11 +71,11 @@ class Lesson:
         return (self._backbone or self._load_backbone()).two_image_model(self._model)
 
     def _load_backbone(self) -> Backbone:
-        plan = self._plan
+        plan = self.plan
         return Backbone(self._models, plan.encoder, plan.recipe == "triplet", self._engine.device)
 
     def _encode(self, dataset: Dataset, progress: Progress) -> list[Tensor]:
-        engine, name = self._engine, self._plan.encoder
+        engine, name = self._engine, self.plan.encoder
         if self._backbone:
             finding, running = stages(progress, 1, 4)
             shots = shots_of(engine.detector, dataset.photos, finding)
@@ -89,7 +89,7 @@ class Lesson:
     def _encode_copies(self, dataset: Dataset, rows: Mask, progress: Progress) -> list[Tensor]:
         finding, encoding = stages(progress, 1, 4)
         photos = [dataset.photos[row] for row in np.flatnonzero(rows)]
-        copies = augmented_copies(shots_of(self._engine.detector, photos, finding), self._plan.seed)
+        copies = augmented_copies(shots_of(self._engine.detector, photos, finding), self.plan.seed)
         return self._encode(replace(dataset, people=[""] * len(copies), photos=copies), encoding)
 
 

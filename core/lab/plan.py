@@ -11,6 +11,9 @@ from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.sampling import Groups, Mask, split_by_person
 
 FEWEST_PEOPLE: Final = 12
+FEWEST_TO_ADOPT: Final = 30
+FEWEST_JUDGED: Final = 10
+"""No model is adopted on the evidence of fewer held-out people."""
 FEWEST_HELD_OUT: Final = 3
 FEWEST_LEFT: Final = 8
 MOST_PHOTOS: Final = 4000
@@ -35,7 +38,7 @@ class Plan:
     """For each person in each epoch."""
     epochs: int = 30
     held_out: int | None = None
-    """How many people are kept for the final test, if not a quarter."""
+    """How many people are kept for the final test, if not a quarter, or `FEWEST_JUDGED`."""
     seed: int = 0
 
     @property
@@ -60,7 +63,8 @@ def split_people(people: ArrayLike, plan: Plan) -> Split:
             f"There is too little to train on. It takes at least {FEWEST_PEOPLE} people with two "
             f"usable photos each, and this has {count}."
         )
-    held_out = count // 4 if plan.held_out is None else plan.held_out
+    usual = max(count // 4, FEWEST_JUDGED * (count >= FEWEST_TO_ADOPT))
+    held_out = usual if plan.held_out is None else plan.held_out
     if not FEWEST_HELD_OUT <= held_out <= count - FEWEST_LEFT:
         raise UserError(
             f"Of these {count} people, from {FEWEST_HELD_OUT} to {count - FEWEST_LEFT} can be held "

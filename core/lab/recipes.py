@@ -61,7 +61,7 @@ def _fit(
     if model.head is not None:
         groups.append({"params": list(model.head.parameters()), "lr": _HEAD_RATE})
     weights = [weight for group in groups for weight in group["params"]]
-    optimiser, validate = torch.optim.Adam(groups), recipe.validator(validation)
+    optimiser, validate = torch.optim.Adam(groups, fused=True), recipe.validator(validation)
     least, best_epoch, best = validate(), 0, [weight.detach().clone() for weight in weights]
     for epoch in range(1, plan.epochs + 1):
         for loss in recipe.epoch():

@@ -4,26 +4,25 @@ import logging
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from facedesk.core.engine import Engine, chosen_encoder
 from facedesk.core.errors import UserError
 from facedesk.core.files import whole_file
-from facedesk.core.lab.adoption import adopt
-from facedesk.core.lab.contest import (
-    FALSE_ACCEPTS,
-    FEWEST_JUDGED,
-    Contender,
-    Contest,
-    hold_contest,
-    recalibrated,
-    weighted,
-)
+from facedesk.core.lab.adoption import Decision, Trial, consider
+from facedesk.core.lab.contest import FALSE_ACCEPTS, Contest
 from facedesk.core.lab.datasets import Dataset, read_dataset, site_dataset
 from facedesk.core.lab.embedding import Embedded, Embedder
 from facedesk.core.lab.evaluation import template_scorer
 from facedesk.core.lab.metrics import Scorer, measure
-from facedesk.core.lab.plan import MOST_PHOTOS, Plan, Split, has_company, split_people, trainable
+from facedesk.core.lab.plan import (
+    FEWEST_TO_ADOPT,
+    MOST_PHOTOS,
+    Plan,
+    has_company,
+    split_people,
+    trainable,
+)
 from facedesk.core.lab.report import percent
 from facedesk.core.lab.stages import stages
 from facedesk.core.lab.three_negatives import three_negatives
@@ -35,13 +34,9 @@ from facedesk.core.progress import Progress, unwatched
 from facedesk.core.store.database import Store
 from facedesk.core.store.settings import load_settings
 
-if TYPE_CHECKING:
-    from facedesk.core.lab.lesson import Lesson
-
 log = logging.getLogger(__name__)
 
 NO_TRAINING: Final = "This edition cannot train. FaceDesk's GPU edition and its Python package can."
-FEWEST_AT_A_SITE: Final = 4 * FEWEST_JUDGED
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +81,9 @@ def improve_site(store: Store, models: Path, progress: Progress = unwatched) -> 
     """Fine-tune on the site's own shots, or train a head if its encoder is an ONNX file."""
     _require_torch()
     dataset = trainable(site_dataset(store, MOST_PHOTOS), 0)
-    if (count := len(set(dataset.people))) < FEWEST_AT_A_SITE:
+    if (count := len(set(dataset.people))) < FEWEST_TO_ADOPT:
         raise UserError(
-            f"There is too little to learn from. It takes at least {FEWEST_AT_A_SITE} people with "
+            f"There is too little to learn from. It takes at least {FEWEST_TO_ADOPT} people with "
             f"two shots each, and this site has {count}."
         )
     base = base_of(models, chosen_encoder(models, load_settings(store).encoder))
@@ -126,7 +121,7 @@ def train(
     from facedesk.core.lab.lesson import Lesson
 
     lesson = Lesson(engine, plan)
-    finding, learning, judging, adopting = stages(progress, 3, 10, 1, 2)
+    finding, learning, adopting = stages(progress, 3, 10, 3)
     found = Embedder(models, engine.detector, engine.encoder).embed(dataset, finding)
     for problem in found.problems:
         notify(problem)
@@ -136,25 +131,21 @@ def train(
     dataset = Dataset(dataset.name, found.people.tolist(), photos, dataset.private)
     course, seconds = lesson.learn(dataset, split, learning)
 
-    current = Contender(engine.calibration, found)
-    test = current.on(split.test)
-    before = Figures.of(template_scorer(test.templates), test.found, plan.seed)
-    after = Figures.of(lesson.scorer(split.test), test.found, plan.seed)
-    trained, contest, name = _for_the_desk(lesson, current, split), None, engine.model
-    if trained:
-        contest = hold_contest(trained.on(split.test), test, plan.seed, judging)
-    objection = _objection(contest, plan, course.best_epoch, data, may_adopt)
+    test = found[split.test]
+    scorers = (
+        template_scorer(engine.calibration.templates(test.embeddings)),
+        lesson.scorer(split.test),
+    )
+    before, after = (Figures.of(score, test, plan.seed) for score in scorers)
     if output:
         with whole_file(output) as draft:
             draft.write_bytes(lesson.two_image_model())
-    if trained and not objection:
-        converting, encoding = stages(adopting, 1, 1)
-        networks = lesson.changed_networks(converting)
-        name = adopt(store, models, plan.encoder, networks, trained.calibration, encoding)
+    veto = _veto(course.best_epoch, data, may_adopt)
+    decision = consider(store, Trial(engine, dataset, found, split), lesson, veto, adopting)
     people = {part: len(set(found.people[rows])) for part, rows in asdict(split).items()}
     return Result(
-        *(not objection, _message(contest, objection, name), name, plan, people),
-        *(course.epochs, course.best_epoch, seconds, before, after, contest),
+        *(not decision.objection, _message(decision), decision.encoder, plan, people),
+        *(course.epochs, course.best_epoch, seconds, before, after, decision.contest),
     )
 
 
@@ -168,6 +159,8 @@ def _has_onnx(models: Path, encoder: str) -> bool:
 
 
 def _check(models: Path, plan: Plan, output: Path | None) -> None:
+    if not plan.margin > 0:
+        raise UserError("The margin must be more than 0.")
     parts = plan.encoder.split("+")
     encoders = [name for name, model in CATALOGUE.items() if model.framing]
     for part in parts:
@@ -188,36 +181,19 @@ def _check(models: Path, plan: Plan, output: Path | None) -> None:
         )
 
 
-def _for_the_desk(lesson: "Lesson", current: Contender, split: Split) -> Contender | None:
-    """Return the trained model as the desk would run it, calibrated on the validation people."""
-    if (calibration := lesson.calibration) is None:
-        return None
-    found = replace(current.found, embeddings=lesson.embeddings())
-    if (weights := lesson.head_weights()) is not None:
-        calibration = weighted(calibration, weights, found.embeddings[split.train])
-    validation = Contender(calibration, found[split.validation])
-    return Contender(recalibrated(validation, current.on(split.validation)), found)
-
-
-def _objection(
-    contest: Contest | None, plan: Plan, best_epoch: int, data: Path | None, may_adopt: bool
-) -> str | None:
-    if contest is None:
-        return f"{plan.encoder} has no calibration, so the desk cannot run it"
+def _veto(best_epoch: int, data: Path | None, may_adopt: bool) -> str | None:
     if best_epoch == 0:
         return "training did not help"
-    if contest.objection:
-        return contest.objection
     if data and data.is_file():
         return "these crops are not like a camera's pictures"
     return None if may_adopt else "this was a trial"
 
 
-def _message(contest: Contest | None, objection: str | None, encoder: str) -> str:
-    outcome = (
-        f"Nothing was changed: {objection}." if objection else f"It is now in use, as {encoder}."
-    )
-    if contest is None:
+def _message(decision: Decision) -> str:
+    outcome = f"It is now in use, as {decision.encoder}."
+    if decision.objection:
+        outcome = f"Nothing was changed: {decision.objection}."
+    if (contest := decision.contest) is None:
         return outcome
     return (
         f"On {contest.people} people whom it never saw, the trained model recognised "

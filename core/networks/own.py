@@ -38,6 +38,11 @@ def check_name(name: str) -> None:
         )
 
 
+def name_for(file: Path) -> str:
+    """Return a name for an ONNX file that no model of the catalogue has."""
+    return "-".join(["onnx", *re.findall("[a-z0-9]+", file.stem.lower())])[:40]
+
+
 def own_folder(models: Path, name: str) -> Path:
     return models / "own" / name
 

@@ -1,6 +1,6 @@
-"""The recommended models: what each adds, and getting it by download or from a file."""
+"""The models that can be added: what each adds, and getting it by download or from a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from facedesk.core.errors import Cancelled, UserError
 from facedesk.core.networks.catalogue import CATALOGUE, Model
+from facedesk.core.networks.own import name_for
 from facedesk.core.networks.weights import is_installed
 from facedesk.core.progress import Progress
 from facedesk.core.store.database import Store
@@ -16,7 +17,7 @@ from facedesk.gui.context import Context
 from facedesk.gui.theme import Tone
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner
-from facedesk.gui.widgets.dialogs import choose_file, show_error
+from facedesk.gui.widgets.dialogs import choose_file, choose_folder, show_error
 from facedesk.gui.widgets.layout import clear, column, row
 from facedesk.gui.widgets.text import Label, Pill
 
@@ -53,21 +54,28 @@ class ModelList(QWidget):
         if not models:
             self._end(self.tr("Added, and in use from now on."), "good")
             return
-        model, folder = models[0], self._context.folders.models
+        model = models[0]
+        self._run(model.name, model.title, source, None, lambda: self.add(models[1:], source))
+
+    def _run(
+        self,
+        name: str,
+        what: str,
+        source: Path | None,
+        calibrate_on: Path | None,
+        then: Callable[[], None],
+    ) -> None:
+        folder = self._context.folders.models
 
         def work(store: Store, progress: Progress) -> None:
             from facedesk.core.models import add_model
 
-            add_model(store, folder, model.name, source, progress)
+            add_model(store, folder, name, source, progress, calibrate_on)
 
         title = self.tr("Adding the {}…") if source else self.tr("Downloading the {}…")
         self.news.say("")
         self._context.jobs.run(
-            work,
-            lambda _: self.add(models[1:], source),
-            title=title.format(model.title),
-            parent=self,
-            failed=self._fail,
+            work, lambda _: then(), title=title.format(what), parent=self, failed=self._fail
         )
 
     def _fail(self, error: Exception) -> None:
@@ -117,3 +125,35 @@ class ModelList(QWidget):
         )
         download.setAccessibleName(self.tr("Download the {}").format(model.title))
         return [choose, download, *([] if missing else [Pill(self.tr("Installed"), "good")])]
+
+
+class OtherEncoders(ModelList):
+    """Encoders that come with no calibration, so each is added with a folder of photos."""
+
+    def _fill(self) -> None:
+        clear(self._rows)
+        facenet = CATALOGUE["facenet-vggface2"]
+        download = Button(self.tr("Download…"), lambda: self._calibrate(facenet.name, None))
+        download.setAccessibleName(self.tr("Download the stronger FaceNet"))
+        choose = Button(self.tr("From a file…"), self._choose_onnx)
+        choose.setAccessibleName(self.tr("Add an ONNX encoder from a file"))
+        needs = self.tr(
+            "Each must be calibrated on a folder with a sub-folder of photos for each person: "
+            "30 people at least, and several hundred for the best results."
+        )
+        self._rows.addWidget(Label(needs, "muted", wrap=True))
+        size = f"{megabytes([facenet])} MB · {facenet.terms}"
+        for title, caption, button in (
+            (self.tr("Stronger FaceNet"), size, download),
+            (self.tr("Your own encoder"), self.tr("An ArcFace-style ONNX file, 112x112"), choose),
+        ):
+            words = column(Label(title, "strong"), Label(caption, "caption", wrap=True), gap=2)
+            self._rows.addLayout(row((words, 1), button))
+
+    def _choose_onnx(self) -> None:
+        if path := choose_file(self, self.tr("Choose an encoder"), self.tr("ONNX (*.onnx)")):
+            self._calibrate(name_for(path), path)
+
+    def _calibrate(self, name: str, source: Path | None) -> None:
+        if folder := choose_folder(self, self.tr("Choose the photos to calibrate it on")):
+            self._run(name, self.tr("encoder"), source, folder, lambda: self.add([]))

@@ -5,7 +5,7 @@ import sys
 from facedesk.core.errors import Cancelled
 from facedesk.core.settings import Value
 from facedesk.gui.context import Context
-from facedesk.gui.pages.models import ModelList
+from facedesk.gui.pages.models import ModelList, OtherEncoders
 from facedesk.gui.pages.settings_fields import Section, explained
 from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.dialogs import show_error
@@ -27,8 +27,9 @@ class ModelsSection(Section):
             "haar": self.tr("Haar cascade (classic)"),
         }
         self._encoder = self.choice("encoder", {"auto": self.tr("The best installed")})
-        models = ModelList(context)
+        models, others = ModelList(context), OtherEncoders(context)
         models.tried.connect(self._offer_encoders)
+        others.tried.connect(self._offer_encoders)
         advanced = Card(
             explained(
                 self.tr("Recognise faces with"),
@@ -47,7 +48,11 @@ class ModelsSection(Section):
             ),
             title=self.tr("Advanced"),
         )
-        self.hold(Card(models, title=self.tr("Recommended models")), advanced)
+        self.hold(
+            Card(models, title=self.tr("Recommended models")),
+            advanced,
+            Card(others, title=self.tr("Other encoders")),
+        )
         self._offer_encoders()
 
     def save(self, name: str, value: object) -> None:

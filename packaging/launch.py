@@ -3,10 +3,7 @@
 import os
 import sys
 
-from facedesk.cli.console import tell
 from facedesk.main import main
-
-_TRAINING_PACKAGES = ("facenet_pytorch", "onnx", "scipy", "sklearn", "torch", "torchvision")
 
 
 def launch() -> int:
@@ -19,16 +16,7 @@ def launch() -> int:
     os.environ.pop("LD_LIBRARY_PATH", None)
     if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
         os.environ["LD_LIBRARY_PATH"] = original
-    try:
-        return main()
-    except ModuleNotFoundError as error:
-        if error.name not in _TRAINING_PACKAGES:
-            raise
-        tell(
-            f"facedesk: This needs {error.name}, which this edition leaves out. "
-            "Use FaceDesk's GPU edition or its Python package."
-        )
-        return 2
+    return main()
 
 
 if __name__ == "__main__":

@@ -171,7 +171,8 @@ def _use_the_lab(desk: _Desk, gpu: bool) -> None:
             desk.photo(person, number)
     (found,) = desk.records("evaluate", "photos", "-o", "report.html")
     expect(found["auc"] > 0.9, f"the sample faces were evaluated as {found}")
-    trained = desk.visitor.run(desk.programs.command, "train", "photos", "--epochs", "1")
+    briefly = ("--recipe", "triplet", "--triplets", "2", "--epochs", "1")
+    trained = desk.visitor.run(desk.programs.command, "train", "photos", *briefly)
     refused = trained.returncode == 2 and "GPU edition" in trained.stderr
     expect(trained.returncode == 0 if gpu else refused, f"`train` said: {trained.stderr}")
 

@@ -22,7 +22,7 @@ jobs:
       run:
         shell: bash
     env:
-      UV_PYTHON: "3.13"
+      UV_PYTHON: "3.11"
     steps:
       - uses: actions/checkout@v5
         with:

@@ -8,6 +8,7 @@ import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
 from facedesk.cli.lab import EncoderSet, Seed
+from facedesk.core.settings import Device
 from facedesk.core.store.database import open_store
 
 if TYPE_CHECKING:
@@ -43,9 +44,7 @@ def train(
         int | None, typer.Option(help="People kept for the test. By default, a quarter.")
     ] = None,
     seed: Seed = 0,
-    device: Annotated[
-        Literal["auto", "cpu", "cuda", "mps"] | None, typer.Option(help="By default, the site's.")
-    ] = None,
+    device: Annotated[Device | None, typer.Option(help="By default, the site's.")] = None,
     adopt: Annotated[bool, typer.Option(help="Use the model if it is better.")] = True,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Save a two-image model, as ONNX.")
@@ -77,6 +76,7 @@ def train(
         tell(f"Saved {output}.")
     if result.adopted:
         tell("To undo this, run facedesk models back.")
+    raise typer.Exit(1 if result.unreadable else 0)
 
 
 @commands.command()

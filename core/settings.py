@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from facedesk.core.errors import UserError
 
 Value: TypeAlias = str | int | bool
+Device: TypeAlias = Literal["auto", "cpu", "cuda", "mps"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class Settings:
     timezone: str = "UTC"
 
     camera: str = ""
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    device: Device = "auto"
     detector: Literal["mtcnn", "haar"] = "mtcnn"
     encoder: str = "auto"
     strictness: Literal[100, 1000, 10000] = 1000

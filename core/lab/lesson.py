@@ -88,7 +88,7 @@ class Lesson:
 
     def _encode_copies(self, dataset: Dataset, rows: Mask, progress: Progress) -> list[Tensor]:
         finding, encoding = stages(progress, 1, 4)
-        photos = [dataset.photos[row] for row in np.flatnonzero(rows)]
+        photos = [dataset.photos[row] for row in np.flatnonzero(rows).tolist()]
         copies = augmented_copies(shots_of(self._engine.detector, photos, finding), self.plan.seed)
         return self._encode(replace(dataset, people=[""] * len(copies), photos=copies), encoding)
 

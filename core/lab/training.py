@@ -31,6 +31,7 @@ from facedesk.core.networks.own import base_of, is_own
 from facedesk.core.networks.runtime import Notify
 from facedesk.core.networks.weights import is_installed
 from facedesk.core.progress import Progress, unwatched
+from facedesk.core.settings import Device
 from facedesk.core.store.database import Store
 from facedesk.core.store.settings import load_settings
 
@@ -71,6 +72,8 @@ class Result:
     current: Figures
     trained: Figures
     contest: Contest | None
+    unreadable: int
+    """How many files were passed over because they could not be read."""
 
 
 def can_train() -> bool:
@@ -101,7 +104,7 @@ def train(
     *,
     may_adopt: bool = True,
     output: Path | None = None,
-    device: str | None = None,
+    device: Device | None = None,
 ) -> Result:
     """Train on a folder, the Olivetti file or, with no `data`, the site's own gallery.
 
@@ -112,7 +115,7 @@ def train(
     dataset = trainable(whole, plan.seed)
     split_people(dataset.people, plan)
     settings = load_settings(store)
-    engine = Engine(models, replace(settings, device=device or settings.device), notify)  # type: ignore[arg-type]
+    engine = Engine(models, replace(settings, device=device or settings.device), notify)
     plan = replace(
         plan, encoder=base_of(models, chosen_encoder(models, plan.encoder or engine.model))
     )
@@ -142,10 +145,19 @@ def train(
             draft.write_bytes(lesson.two_image_model())
     veto = _veto(course.best_epoch, data, may_adopt)
     decision = consider(store, Trial(engine, dataset, found, split), lesson, veto, adopting)
-    people = {part: len(set(found.people[rows])) for part, rows in asdict(split).items()}
     return Result(
-        *(not decision.objection, _message(decision), decision.encoder, plan, people),
-        *(course.epochs, course.best_epoch, seconds, before, after, decision.contest),
+        adopted=not decision.objection,
+        message=_message(decision),
+        encoder=decision.encoder,
+        plan=plan,
+        people={part: len(set(found.people[rows])) for part, rows in asdict(split).items()},
+        epochs=course.epochs,
+        best_epoch=course.best_epoch,
+        seconds=seconds,
+        current=before,
+        trained=after,
+        contest=decision.contest,
+        unreadable=found.unreadable,
     )
 
 

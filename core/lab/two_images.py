@@ -7,7 +7,7 @@ import numpy as np
 from facedesk.core.errors import UserError
 from facedesk.core.lab.embedding import locate
 from facedesk.core.matching.encoder import framed
-from facedesk.core.networks.runtime import Runtime, onnxruntime
+from facedesk.core.networks.runtime import Runtime
 from facedesk.core.networks.weights import read_source
 from facedesk.core.vision.alignment import FRAMINGS
 from facedesk.core.vision.detection import Detector
@@ -15,6 +15,8 @@ from facedesk.core.vision.detection import Detector
 
 def judge_pair(models: Path, saved: Path, first: Path, second: Path) -> tuple[str, float]:
     """Return "probability" or "distance", whichever the model gives, and its value."""
+    import onnxruntime  # Only once the runtime module has turned its telemetry off.
+
     onnx, detector = read_source(saved), Detector(Runtime(models, "cpu"))
     faces = [locate(detector, photo) for photo in (first, second)]
     options = onnxruntime.SessionOptions()

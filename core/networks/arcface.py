@@ -59,7 +59,7 @@ def _fed(network: Network, feed: str) -> Network:
 
     def run(pixels: Image) -> list[Floats]:
         rgb = (pixels[..., ::-1].transpose(_LAYOUTS[layout]).astype(np.float32) - mean) / spread
-        output = network(np.ascontiguousarray(rgb))[0].reshape(len(pixels), -1)  # type: ignore[arg-type]
+        output = network(np.ascontiguousarray(rgb))[0].reshape(len(pixels), -1)
         return [output / np.linalg.norm(output, axis=1, keepdims=True).clip(1e-12)]
 
     return run

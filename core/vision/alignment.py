@@ -37,7 +37,7 @@ def cut(image: Image, crop_to_image: NDArray[np.float64], side: int) -> Image:
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return resize(crop, side, side) if finer > 1 else cast(Image, crop)
+    return resize(cast(Image, crop), side, side) if finer > 1 else cast(Image, crop)
 
 
 def resize(image: Image, width: int, height: int) -> Image:

@@ -130,6 +130,9 @@ class ModelList(QWidget):
 class OtherEncoders(ModelList):
     """Encoders that come with no calibration, so each is added with a folder of photos."""
 
+    def missing(self) -> list[Model]:
+        return []
+
     def _fill(self) -> None:
         clear(self._rows)
         facenet = CATALOGUE["facenet-vggface2"]

@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import peers
 from material import DATA, ENCODERS, facedesk, linked, recommended_models, scratch
@@ -17,6 +18,7 @@ from facedesk.core.matching.encoder import RECOMMENDED
 from facedesk.core.matching.gallery import Gallery, template_bytes
 from facedesk.core.parallel import in_parallel
 from facedesk.core.settings import Settings
+from facedesk.core.vision.camera import read_recording
 from facedesk.core.vision.images import find_photos, read_photo
 
 
@@ -231,6 +233,10 @@ def replay(work):
     for title, folder in (("with", models), ("without", without)):
         matched = sum(bool(matches(folder, clip)) for clip in prints)
         row(f"Printed photos matched, {title} minifasnet", share(matched, len(prints)))
+    turn, still = DATA / "clips" / "head-turn.gif", work / "still.png"
+    cv2.imwrite(str(still), [frame.image for frame in read_recording(str(turn))][9])
+    facedesk(data, without, "enroll", still, "--id", "turner", "--consent", "-")
+    row("A real turn of the head passes, without minifasnet", bool(matches(without, turn)))
 
 
 TABLES = {"lfw": lfw, "peers": peer_table, "sizes": sizes, "room": room, "replay": replay}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from statistics import NormalDist
 from typing import Final
 
 import cv2
@@ -24,7 +25,8 @@ _PEOPLE_PER_CLUSTER: Final = 10
 _PRIOR_PHOTOS: Final = 10
 _FOLDS: Final = 8
 _MOST_PAIRED: Final = 6000
-_PAIRS_PER_LEVEL: Final = 25
+_PAIRS_PER_LEVEL: Final = 100
+_NORMAL_LEVELS: Final = 3
 
 Labels = NDArray[np.intp]
 
@@ -122,13 +124,19 @@ def _strangers(points: Floats, labels: Labels, random: np.random.Generator) -> F
 
 
 def _levels(strangers: Floats) -> Floats:
-    """Count strangers' likeness as far as there are pairs enough, and continue in a straight line.
+    """Count strangers' likeness as far as there are pairs enough, and extrapolate from there.
 
-    The tail thins faster than exponentially, so the straight line errs on the strict side.
+    The last few pairs are mostly labelling errors, one person under two names, so they are not
+    counted. The tail is continued as a normal one for a short way, and then in a straight line,
+    which errs on the strict side.
     """
     scores = np.arange(0, HIGHEST_SCORE + 0.5, 0.5)
     counted = scores[len(strangers) * 10**-scores >= _PAIRS_PER_LEVEL]
-    levels = np.quantile(strangers, 1 - 10**-counted)
-    step = (levels[-1] - levels[-3]) / 2
-    beyond = levels[-1] + step * np.arange(1, len(scores) - len(counted) + 1)
-    return np.concatenate([levels, beyond]).astype(np.float32)
+    levels = np.quantile(strangers, 1 - 10**-counted).tolist()
+    deviations = [-NormalDist().inv_cdf(10**-score) if score else 0 for score in scores]
+    last = len(levels) - 1
+    spread = (levels[last] - levels[last - 2]) / (deviations[last] - deviations[last - 2])
+    for at in range(len(levels), len(scores)):
+        like = min(at, last + _NORMAL_LEVELS)
+        levels.append(levels[-1] + spread * (deviations[like] - deviations[like - 1]))
+    return np.array(levels, np.float32)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
+from statistics import fmean
 from typing import Final
 
 import numpy as np
@@ -18,6 +19,7 @@ MARGIN: Final = 1.0
 _SHORTLIST: Final = 8
 _CANDIDATES: Final = 5
 _SITE_SAMPLE: Final = 2500
+_SITE_SHOTS: Final = 3
 _ONE_SHOT_HANDICAP: Final = 0.7
 
 
@@ -66,8 +68,10 @@ class Gallery:
         step = len(self.people) // _SITE_SAMPLE + 1
         others = [other != person for other in self.people[::step]]
         sample = self._pooled[: len(self.people) : step][others]
-        scores = self.calibration.score(likeness(sample, np.vstack([probe, pool(shots)])))
-        return (site_shift(scores[:, 0]) + site_shift(scores[:, 1])) / 2
+        # Single shots, because scores are calibrated for one face against a person.
+        faces = np.vstack([probe, shots[:: -(-len(shots) // _SITE_SHOTS)]])
+        face, *own = map(site_shift, self.calibration.score(likeness(sample, faces)).T)
+        return (face + fmean(own)) / 2
 
     def score(self, probe: Floats, shots: Floats) -> float:
         """Score a face against a person: against all their shots pooled, or the nearest alone.

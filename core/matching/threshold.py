@@ -10,6 +10,8 @@ from facedesk.core.vision.face import Floats
 SMALLEST_GALLERY: Final = 100
 _SAFETY: Final = 0.1
 """A calibration is itself a sample, so aim at four fifths of the promised rate."""
+_SMALLEST_SITE: Final = 12
+"""A handful of people tell the site's shift only roughly, so they count as this many."""
 _MOST_RAISE: Final = 2.5
 _NEIGHBOURS: Final = 4
 _ONE_FACE: Final = 7.5
@@ -21,7 +23,7 @@ def threshold(strictness: int, people: int, site_shift: float = 0) -> float:
     usual = math.log10(strictness * max(people, SMALLEST_GALLERY))
     # A shift well below 1 is mostly chance, so it counts only in part.
     believed = site_shift * min(max(site_shift, 0), 1)
-    at_this_site = math.log10(strictness * max(people, 1)) + believed
+    at_this_site = math.log10(strictness * max(people, _SMALLEST_SITE)) + believed
     return min(max(usual, at_this_site), usual + _MOST_RAISE) + _SAFETY
 
 

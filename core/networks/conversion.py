@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Final
 
 import cv2
@@ -21,6 +22,8 @@ from facedesk.core.vision.face import Image
 from facedesk.core.vision.images import read_photo
 
 INPUT: Final = "pixels"
+EXPORTING: Final = Lock()
+"""Torch's exporter keeps its state in globals."""
 _PNET_SIDE: Final = 12
 
 
@@ -31,7 +34,7 @@ def to_onnx(network: FromPixels) -> bytes:
     # P-Net alone slides over pictures of any size.
     free = ("batch", "height", "width") if network.side == _PNET_SIDE else ("batch",)
     converted = BytesIO()
-    with warnings.catch_warnings(action="ignore"):
+    with EXPORTING, warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network,
             (example,),

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
-from material import DATA, FACENET, facedesk
+from material import DATA, FACENET, facedesk, scratch
 
 from facedesk.core.engine import Engine
 from facedesk.core.lab.augmentation import COPIES, augmented_copies
@@ -22,7 +21,7 @@ from facedesk.core.lab.embedding import Embedder
 from facedesk.core.lab.evaluation import template_scorer
 from facedesk.core.lab.lesson import shots_of
 from facedesk.core.lab.metrics import Scorer, measure
-from facedesk.core.lab.plan import Plan, Split, split_people
+from facedesk.core.lab.plan import Plan, Split
 from facedesk.core.lab.recipes import fit
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.three_negatives import three_negatives
@@ -34,7 +33,6 @@ from facedesk.core.vision.face import Box
 from facedesk.core.vision.shot import Shot
 
 SEEDS = (0, 1, 2)
-HELD_OUT = 10
 Method = Callable[[Split, int], tuple[Scorer, float | None]]
 """From a split and its seed to a scorer of the test people, and the seconds spent training."""
 
@@ -99,10 +97,18 @@ def _method(
     return method
 
 
+def split_of(people: np.ndarray, seed: int) -> Split:
+    """The test people come from 21 to 40, as the crops' framing was chosen on the others."""
+    random = np.random.default_rng(seed)
+    test = np.isin(people, [f"s{number}" for number in random.permutation(range(21, 41))[:10]])
+    validation = np.isin(people, random.permutation(np.unique(people[~test]))[:7])
+    return Split(train=~test & ~validation, validation=validation, test=test)
+
+
 def row(name: str, method: Method, people: np.ndarray) -> str:
     figures, times = [], []
     for seed in SEEDS:
-        split = split_people(people, Plan(held_out=HELD_OUT, seed=seed))
+        split = split_of(people, seed)
         score, seconds = method(split, seed)
         metrics = measure(score, people[split.test], seed)
         rule = three_negatives(score, people[split.test], seed)
@@ -117,8 +123,8 @@ def row(name: str, method: Method, people: np.ndarray) -> str:
 
 def main(models: Path | None) -> None:
     olivetti = read_dataset(DATA / "olivettifaces.mat")
-    with TemporaryDirectory() as scratch:
-        data, models = Path(scratch, "data"), models or Path(scratch, "models")
+    with scratch() as work:
+        data, models = work / "data", models or work / "models"
         for name, *source in (["facenet-casia", "--from", FACENET], ["vgg16"]):
             if not is_installed(models, name):
                 facedesk(data, models, "models", "add", name, *source)

@@ -14,7 +14,7 @@ from facedesk.core.lab.siamese import Siamese
 from facedesk.core.matching.encoder import framed, has_int8, is_mirrored
 from facedesk.core.networks.cache import variant
 from facedesk.core.networks.catalogue import find_model
-from facedesk.core.networks.conversion import to_int8, to_onnx
+from facedesk.core.networks.conversion import EXPORTING, to_int8, to_onnx
 from facedesk.core.networks.definitions import FromPixels, build
 from facedesk.core.networks.tails import cut
 from facedesk.core.networks.weights import read_weights
@@ -69,7 +69,7 @@ class Backbone:
         whole = _TwoImages(self._networks, model).cpu().eval()
         sides = [network.side for network in self._networks.values()]
         saved = BytesIO()
-        with warnings.catch_warnings(action="ignore"):
+        with EXPORTING, warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 whole,
                 tuple(torch.zeros(2, side, side, 3, dtype=torch.uint8) for side in sides),

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from facedesk.core.packages import package_folder
 
 def facenet_pytorch(min_face_size=20):
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
+    warnings.filterwarnings("ignore", "Environment variable TORCH_FORCE")
     import torch
     from facenet_pytorch import MTCNN, InceptionResnetV1
     from PIL import Image

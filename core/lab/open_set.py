@@ -91,7 +91,7 @@ def _enroll(
     """Return the shots of everyone who has enough and a photo to spare, and their other photos."""
     enrolled: list[int] = []
     spare: list[int] = []
-    for person in np.flatnonzero(groups.sizes > shots):
+    for person in np.flatnonzero(groups.sizes > shots).tolist():
         own = random.permutation(groups.own(person))
         if len(chosen := own[good[own]][:shots].tolist()) == shots:
             enrolled += chosen

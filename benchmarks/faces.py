@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from time import perf_counter, process_time, sleep
 
 import cv2
@@ -59,7 +59,7 @@ def folders(work: Path, sites: dict[str, Path], models: Path) -> Iterator[Figure
         folder = DATA / "webcam" if photos is frames else linked(work / f"job {number}", photos)
         sample = photos[:: len(photos) // 100]
         each, _ = timed(lambda path: peer(cv2.imread(str(path))), sample)
-        peer_rate = 1000 / np.mean(each)
+        peer_rate = 1000 / fmean(each)
         yield Figure(f"{job}: {TO_BEAT}", peer_rate, "photos/s")
         for title, data in sites.items():
             began = perf_counter()
@@ -128,7 +128,7 @@ def following(data: Path, models: Path) -> Iterator[Figure]:
             if scene.present and not scene.decision:
                 each.append(1000 * (perf_counter() - began))
     yield Figure("A frame while following a known face, 720p, median", median(each), "ms", 2)
-    yield Figure("The same, mean, with the periodic searches and re-checks", np.mean(each), "ms", 2)
+    yield Figure("The same, mean, with the periodic searches and re-checks", fmean(each), "ms", 2)
 
 
 def large_gallery(data: Path, models: Path, people: int = 100_000) -> Iterator[Figure]:

@@ -4,12 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import current_thread
 from typing import Final, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES: Final = min(os.cpu_count() or 1, 8)
+_WORKER: Final = "in_parallel"
 
 
 def in_parallel(
@@ -17,10 +19,14 @@ def in_parallel(
 ) -> Generator[Result, None, None]:
     """Yield the results in order, working only a little ahead so that memory stays flat.
 
-    Close the generator to stop the threads early.
+    Close the generator to stop the threads early. Work that is itself one item of such a job has
+    no core to spare, so it starts no more threads.
     """
+    if current_thread().name.startswith(_WORKER):
+        yield from map(work, items)
+        return
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(CORES)
+    pool = ThreadPoolExecutor(CORES, _WORKER)
     try:
         for item in items:
             pending.append(pool.submit(work, item))

@@ -74,23 +74,19 @@ class Gallery:
         return (face + fmean(own)) / 2
 
     def score(self, probe: Floats, shots: Floats) -> float:
-        """Score a face against a person: against all their shots pooled, or the nearest alone.
-
-        The nearest shot lets a second look work, however many shots the first look has. Each shot
-        is one more chance for a stranger, so it carries a handicap that grows with their number.
-        """
-        scores = self.calibration.score(likeness(np.vstack([pool(shots), shots]), probe[None]))
-        return float(
-            max(scores[0, 0], scores[1:].max() - np.log10(len(shots)) - _ONE_SHOT_HANDICAP)
-        )
+        """Score a face against one person's shots."""
+        return self._scores(probe, pool(shots), [shots])[0]
 
     def rank(self, probe: Floats) -> list[Candidate]:
         """Return the likeliest few people, best first."""
+        if not self.people:
+            return []
         rough = likeness(self._pooled[: len(self.people)], probe[None])[:, 0]
         shortlist = min(_SHORTLIST, len(rough))
-        people = [self.people[row] for row in np.argpartition(rough, -shortlist)[-shortlist:]]
-        ranked = [Candidate(person, self.score(probe, self.shots(person))) for person in people]
-        return sorted(ranked, key=lambda candidate: -candidate.score)[:_CANDIDATES]
+        rows = np.argpartition(rough, -shortlist)[-shortlist:]
+        people = [self.people[row] for row in rows]
+        scores = self._scores(probe, self._pooled[rows], [self.shots(person) for person in people])
+        return sorted(map(Candidate, people, scores), key=lambda c: -c.score)[:_CANDIDATES]
 
     def judge(self, probe: Floats, claimed: str | None = None) -> Verdict:
         """Say who a face is or, given the ID of an enrolled person, whether it is theirs."""
@@ -114,6 +110,19 @@ class Gallery:
             outcome, reason = Outcome.MATCH, "The score passes the threshold."
         person = best.person if outcome is Outcome.MATCH else None
         return Verdict(outcome, reason, bar, best.score, person, (best, *rivals)[:_CANDIDATES])
+
+    def _scores(self, probe: Floats, pooled: Floats, shots: list[Floats]) -> list[float]:
+        """Score a face against each person's shots pooled, or against the nearest alone.
+
+        The nearest shot lets a second look work, however many shots the first look has. Each shot
+        is one more chance for a stranger, so it carries a handicap that grows with their number.
+        """
+        counts = np.array([len(own) for own in shots])
+        alike = likeness(np.vstack([pooled, *shots]), probe[None])[:, 0]
+        whole, each = np.split(self.calibration.score(alike), [len(pooled)])
+        nearest = np.maximum.reduceat(each, counts.cumsum() - counts)
+        best: list[float] = np.fmax(whole, nearest - np.log10(counts) - _ONE_SHOT_HANDICAP).tolist()
+        return best
 
     def _decode(self, stored: bytes) -> Floats:
         return np.frombuffer(stored, "<f4").reshape(-1, self.calibration.width)

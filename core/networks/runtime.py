@@ -8,9 +8,11 @@ import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Final
 
 from facedesk.core.networks.cache import converted
 from facedesk.core.networks.weights import read_weights
+from facedesk.core.parallel import CORES
 from facedesk.core.vision.face import Floats, Image
 
 # ONNX Runtime reads this when it is imported.
@@ -19,6 +21,8 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 log = logging.getLogger(__name__)
+
+_WORTH_SPLITTING: Final = 10_000_000
 
 Network = Callable[[Image], list[Floats]]
 """From a batch of BGR pictures to the network's outputs. Several threads may call it at once."""
@@ -63,8 +67,9 @@ class Runtime:
 
 def onnx_network(onnx: bytes) -> Network:
     options = onnxruntime.SessionOptions()
-    # These networks are too small to split well, so callers run several side by side instead.
-    options.intra_op_num_threads = 1
+    # Small networks do not split well, so callers run several side by side instead.
+    options.intra_op_num_threads = min(CORES, 4) if len(onnx) > _WORTH_SPLITTING else 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
     # The session keeps the bytes only to retry on another provider.

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import Final
 
+import cv2
 import numpy as np
 
 from facedesk.core.networks.runtime import Runtime
 from facedesk.core.vision.alignment import cut, resize, window
 from facedesk.core.vision.face import Box, Face, Floats, Image
 from facedesk.core.vision.proposals import haar_proposer, pnet_proposer, shifted, suppress
+
+# On crops this small, waking OpenCV's threads costs more than they save.
+cv2.setNumThreads(1)
 
 _RNET_SIDE: Final = 24
 _ONET_SIDE: Final = 48

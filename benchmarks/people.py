@@ -8,15 +8,13 @@ import sys
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
-from pathlib import Path
 from random import Random
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import perf_counter
-from unittest.mock import patch
 
 import numpy as np
 from figures import Figure, show
+from material import scratch
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.attendance.values import Person
@@ -40,13 +38,9 @@ def measure(people: int = 100_000) -> Iterator[Figure]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication.instance() or QApplication([])
     apply_theme("light")
-    with TemporaryDirectory() as scratch:
-        private = {
-            "XDG_CONFIG_HOME": scratch,
-            "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
-        }
-        folders = Folders(Path(scratch) / "data", Path(scratch) / "models")
-        with patch.dict(os.environ, private), open_store(folders.data) as store:
+    with scratch() as work:
+        folders = Folders(work / "data", work / "models")
+        with open_store(folders.data) as store:
             _fill(store, people)
             context = Context(folders, store)
             yield from _use_page(context, f"{people:,} people")

@@ -4,11 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from figures import Figure, show
+from material import scratch
 
 from facedesk.core.attendance.values import Person
 from facedesk.core.store import faces
@@ -16,7 +15,6 @@ from facedesk.core.store.backups import make_backup
 from facedesk.core.store.consent import Consent
 from facedesk.core.store.database import Store, open_store
 from facedesk.core.store.erasure import erase_person
-from facedesk.core.store.keys import forget_face_key
 from facedesk.core.store.people import save_person, search_people
 from facedesk.core.store.portable import write_portable
 from facedesk.core.store.restore import restore
@@ -24,7 +22,7 @@ from facedesk.core.store.retention import apply_retention
 
 NOW = datetime.now(UTC)
 PASSPHRASE = "only for this benchmark"
-FUSED_TEMPLATE_BYTES = (128 + 512) * 4
+TEMPLATE_BYTES = 97 * 4
 
 
 def measure(large: int = 100_000, usual: int = 1000) -> Iterator[Figure]:
@@ -47,14 +45,13 @@ def measure(large: int = 100_000, usual: int = 1000) -> Iterator[Figure]:
 
 @contextmanager
 def site(people: int, shots: int, crop_bytes: int) -> Iterator[Store]:
-    made = [(os.urandom(crop_bytes), os.urandom(FUSED_TEMPLATE_BYTES))] * shots
-    with TemporaryDirectory() as folder, open_store(Path(folder) / "data") as store:
+    made = [(os.urandom(crop_bytes), os.urandom(TEMPLATE_BYTES))] * shots
+    with scratch() as work, open_store(work / "data") as store:
         with store.transaction():
             for number in range(people):
                 person = save_person(store, Person(str(number), f"Person {number}"))
                 faces.add_shots(store, person.id, "m", made, Consent("Notice", person.name, NOW))
         yield store
-        forget_face_key(store)
 
 
 def timed(what: str, work: Callable[[], object], at_most: float | None = None) -> Figure:

@@ -1,6 +1,7 @@
 """What every command shares: its folders, its output and its progress bar."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -55,11 +56,7 @@ def tell(message: str) -> None:
 
 def _printable(text: str) -> str:
     # A name or a file name must not be able to steer the terminal.
-    return "".join("\ufffd" if _is_control(letter) else letter for letter in text)
-
-
-def _is_control(letter: str) -> bool:
-    return letter not in "\n\t" and (letter < " " or "\x7f" <= letter <= "\x9f")
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
 @contextmanager

@@ -15,10 +15,14 @@ class Figure:
     @property
     def target(self) -> str:
         if self.at_most is not None:
-            return f"at most {self.at_most:g}" + (": **missed**" * (self.value > self.at_most))
+            return f"at most {self.at_most:g}" + _missed(self.value > self.at_most)
         if self.at_least is not None:
-            return f"at least {self.at_least:g}" + (": **missed**" * (self.value < self.at_least))
+            return f"at least {self.at_least:g}" + _missed(self.value < self.at_least)
         return ""
+
+
+def _missed(short: bool) -> str:
+    return ": **missed**" if short else ""
 
 
 def show(figures: Iterable[Figure]) -> None:

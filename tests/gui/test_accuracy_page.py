@@ -11,8 +11,7 @@ from facedesk.core.attendance.values import Person
 from facedesk.core.engine import Engine
 from facedesk.core.enrollment import take_shot
 from facedesk.core.folders import Folders
-from facedesk.core.lab.adoption import adopt
-from facedesk.core.matching.calibration import find_calibration
+from facedesk.core.lab.adoption import adopt, on_probation
 from facedesk.core.matching.gallery import template_bytes
 from facedesk.core.samples import SAMPLE_PEOPLE
 from facedesk.core.settings import Settings
@@ -203,7 +202,9 @@ class TestAfterAChangeOfModel:
         models = context.folders.models
         measured()
         assert "Go back a model" not in [each.text() for each in visible(page, Button)]
-        adopt(context.store, models, "resnet29", {}, find_calibration(models, "resnet29"))
+        engine = Engine(models, Settings())
+        with on_probation(context.store, models, "resnet29", {}) as name:
+            adopt(context.store, engine, name, engine.calibration)
         assert "the figures flatter it" in measured()
         click(page, "Go back a model")
         assert "flatter" not in measured()

@@ -81,6 +81,13 @@ def test_one_shot_of_a_second_look_works_beside_many_of_the_first(engine, faces)
     assert gallery.judge(first[3]).person == gallery.judge(second[1]).person == "a"
 
 
+def test_repeating_one_shot_brings_nobody_nearer(engine, faces):
+    gallery, shot = Gallery(engine.calibration), faces[str(ADA)][:1]
+    for own in faces.values():
+        once, often = (gallery.score(own[9], shot.repeat(times, axis=0)) for times in (1, 20))
+        assert often == pytest.approx(once, abs=0.01)
+
+
 def test_a_gallery_grown_shot_by_shot_equals_one_loaded_whole(engine, faces):
     grown = Gallery(engine.calibration)
     for shot in range(3):
@@ -112,6 +119,14 @@ def test_a_score_means_the_same_on_people_who_were_not_fitted(tmp_path):
     scores = calibration.score(likeness(templates, templates)[people[:, None] < people])
     for score in (1, 2, 3):
         assert 0.6 < np.mean(scores >= score) * 10**score < 1.4
+
+
+def test_a_few_people_under_two_names_hardly_move_the_scale():
+    rows, people = invented(1000, 1)
+    renamed = people.copy()
+    renamed[:6:2] += 1000
+    clean, faulty = (fit_calibration(rows, p, [np.ones(40, np.float32)]) for p in (people, renamed))
+    assert faulty.score(clean.levels[11:12]) == pytest.approx(5.5, abs=0.3)
 
 
 def test_a_calibration_is_reproducible_and_holds_no_one_person():

@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from facedesk.core.engine import ShotRefused
 from facedesk.core.vision.face import Box, Face
+from facedesk.core.vision.images import read_photo
 from facedesk.core.vision.liveness import HeadTurn
 from facedesk.core.vision.quality import Hint, measure, nose_offset
 from facedesk.core.vision.shot import Shot
+from support.data import evaluation_data
 from support.photos import portrait_pixels
 from support.scenes import ADA, at_desk
 
@@ -25,6 +27,11 @@ SPOILED = {
 def test_each_fault_has_its_hint(engine, hint):
     image = at_desk(ADA)
     assert measure(SPOILED[hint](image), engine.examine(image).face).hint is hint
+
+
+def test_an_upright_face_that_is_a_little_doubtful_is_not_turned_over(engine):
+    image = read_photo(evaluation_data("lfw/Mukesh_Ambani/Mukesh_Ambani_0003.jpg"))
+    assert np.array_equal(engine.examine(image).image, image)
 
 
 def test_a_tiny_face_is_told_to_step_closer(engine):

@@ -75,7 +75,7 @@ def lopsided(calibration, found):
     means = np.array([points[found.people == person].mean(0) for person in found.people])
     loud = eigh(means.T @ means, points.T @ points)[1][:, :3]
     projection = calibration.projection.copy()
-    projection[:, :3] = calibration.projection @ loud * np.sqrt(len(points) * 0.1)
+    projection[:, :3] = calibration.projection @ loud * np.sqrt(len(points) * 0.2)
     cohort = replace(calibration.cohort, whiteners=calibration.cohort.whiteners * 0)
     spoiled = Contender(replace(calibration, projection=projection, cohort=cohort), found)
     return recalibrated(spoiled, Contender(calibration, found))
@@ -124,7 +124,15 @@ def test_a_better_head_is_adopted_and_goes_in_one_step(
 def test_a_site_fine_tunes_on_its_own_gallery_and_keeps_nobodys_embedding(
     store, folders, engine, found, people
 ):
-    lopsided(engine.calibration, found).save(own_calibration(folders.models, "resnet29"))
+    # The desk runs a poor model, and fine-tuning starts again from that model's original.
+    engine.calibration.save(own_calibration(folders.models, "resnet29"))
+    with on_probation(store, folders.models, "resnet29", {}) as poor:
+        adopt(
+            store,
+            Recogniser(store, folders.models).engine,
+            poor,
+            lopsided(engine.calibration, found),
+        )
     photos = read_dataset(people).photos
     for person in set(found.people):
         own = found.positions[found.people == person]

@@ -60,12 +60,6 @@ def photos_by_person(folder: Path) -> dict[str, list[Path]]:
     return groups
 
 
-def enroll_folder(
-    recogniser: Recogniser, folder: Path, kept_at: str, progress: Progress = unwatched
-) -> Iterator[Enrolled]:
-    return enroll_photos(recogniser, photos_by_person(folder), kept_at, progress)
-
-
 def enroll_photos(
     recogniser: Recogniser,
     photos: Mapping[str, Sequence[Path]],

@@ -85,10 +85,6 @@ def measure(score: Scorer, people: ArrayLike, seed: int = 0) -> Metrics:
     return Metrics(same, different, Roc.of(same, different), curve, float(accuracy))
 
 
-def from_matrix(matrix: Scores) -> Scorer:
-    return lambda left, right: matrix[left, right]
-
-
 def score_pairs(score: Scorer, pairs: Rows) -> Scores:
     """Score each row of two photos, a batch at a time. A score that is not a number is lowest."""
     batches = np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)

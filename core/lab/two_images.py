@@ -7,7 +7,7 @@ import numpy as np
 from facedesk.core.errors import UserError
 from facedesk.core.lab.embedding import locate
 from facedesk.core.matching.encoder import framed
-from facedesk.core.networks.runtime import Runtime
+from facedesk.core.networks.runtime import Runtime, onnx_session
 from facedesk.core.networks.weights import read_source
 from facedesk.core.vision.alignment import FRAMINGS
 from facedesk.core.vision.detection import Detector
@@ -15,14 +15,10 @@ from facedesk.core.vision.detection import Detector
 
 def judge_pair(models: Path, saved: Path, first: Path, second: Path) -> tuple[str, float]:
     """Return "probability" or "distance", whichever the model gives, and its value."""
-    import onnxruntime  # Only once the runtime module has turned its telemetry off.
-
     onnx, detector = read_source(saved), Detector(Runtime(models, "cpu"))
     faces = [locate(detector, photo) for photo in (first, second)]
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
     try:
-        session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        session = onnx_session(onnx)
         crops = {
             entry.name: np.array([framed(FRAMINGS[entry.name.split(":")[0]], *f) for f in faces])
             for entry in session.get_inputs()

@@ -66,17 +66,22 @@ class Runtime:
 
 
 def onnx_network(onnx: bytes) -> Network:
+    session = onnx_session(onnx)
+    name = session.get_inputs()[0].name
+    return lambda pixels: session.run(None, {name: pixels})
+
+
+def onnx_session(onnx: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Small networks do not split well, so callers run several side by side instead.
     options.intra_op_num_threads = min(CORES, 4) if len(onnx) > _WORTH_SPLITTING else 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # Its errors are raised too, and callers word them.
     session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
     # The session keeps the bytes only to retry on another provider.
     session.disable_fallback()
     session._model_bytes = None
-    name = session.get_inputs()[0].name
-    return lambda pixels: session.run(None, {name: pixels})
+    return session
 
 
 def torch_network(models: Path, name: str, device: str) -> Network:

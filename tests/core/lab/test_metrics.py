@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from facedesk.core.errors import UserError
 from facedesk.core.lab import sampling
-from facedesk.core.lab.metrics import Roc, from_matrix, measure, one_shot, pair_accuracy
+from facedesk.core.lab.metrics import Roc, measure, one_shot, pair_accuracy
 from facedesk.core.lab.sampling import one_shot_trials, sample_pairs, split_by_person
 from facedesk.core.lab.stages import stages
 
@@ -51,7 +51,7 @@ def test_ties_win_no_trial(constant):
 
 def test_a_perfect_scorer_is_perfect_at_the_rates_that_can_be_measured():
     people = np.arange(40) // 4
-    metrics = measure(from_matrix((people[:, None] == people).astype(float)), people)
+    metrics = measure(lambda left, right: (people[left] == people[right]).astype(float), people)
     assert (metrics.roc.auc, metrics.roc.eer, metrics.pair_accuracy) == (1, 0, 1)
     assert set(metrics.one_shot.values()) == {1}
     assert metrics.true_accepts == {0.1: 1, 0.01: 1}

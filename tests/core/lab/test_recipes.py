@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from facedesk.core.errors import Cancelled
 from facedesk.core.lab.augmentation import COPIES, augmented_copies
 from facedesk.core.lab.datasets import Dataset
-from facedesk.core.lab.metrics import from_matrix, measure
+from facedesk.core.lab.metrics import measure
 from facedesk.core.lab.plan import MOST_PHOTOS, Plan, split_people, trainable
 from facedesk.core.lab.recipes import PATIENCE, draw_pairs, draw_triplets, fit, semi_hard
 from facedesk.core.lab.sampling import sample_pairs
@@ -132,6 +132,6 @@ def test_augmented_copies_differ_a_little_and_follow_the_seed():
 def test_three_negatives_let_one_stranger_in_four_through_even_with_perfect_scores():
     people = np.arange(30).repeat(4)
     scores = (people[:, None] == people) + np.random.default_rng(0).random((120, 120)) / 2
-    accepted = three_negatives(from_matrix(scores), people)
+    accepted = three_negatives(lambda left, right: scores[left, right], people)
     assert accepted.true_claims == 1
     assert accepted.false_claims == pytest.approx(0.25, abs=0.04)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from facedesk.cli.app import run
-from facedesk.core.folders import Folders
+from facedesk.core.system.folders import Folders
 
 
 class QtScreen:
@@ -17,17 +17,17 @@ class QtScreen:
         return open_window(folders, camera, kiosk)
 
     def check_display(self) -> str:
-        from facedesk.gui.display import check_display
+        from facedesk.gui.services.display import check_display
 
         return check_display()
 
     def play_demo(self, models: Path, screenshot: Path | None) -> int:
-        from facedesk.gui.demo import play_demo
+        from facedesk.gui.demo.launch import play_demo
 
         return play_demo(models, screenshot)
 
     def write_pdf(self, html: str, path: Path) -> None:
-        from facedesk.gui.pdf import write_pdf
+        from facedesk.gui.services.pdf import write_pdf
 
         write_pdf(html, path)
 

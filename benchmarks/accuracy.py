@@ -13,13 +13,13 @@ import peers
 from material import DATA, ENCODERS, facedesk, linked, recommended_models, scratch
 from scipy.stats import binomtest
 
-from facedesk.core.engine import Engine, ShotRefused
-from facedesk.core.matching.encoder import RECOMMENDED
-from facedesk.core.matching.gallery import Gallery, template_bytes
-from facedesk.core.parallel import in_parallel
-from facedesk.core.settings import Settings
-from facedesk.core.vision.camera import read_recording
-from facedesk.core.vision.images import find_photos, read_photo
+from facedesk.core.faces.engine import Engine, ShotRefused
+from facedesk.core.faces.matching.encoder import RECOMMENDED
+from facedesk.core.faces.matching.gallery import Gallery, template_bytes
+from facedesk.core.faces.vision.camera import read_recording
+from facedesk.core.faces.vision.images import find_photos, read_photo
+from facedesk.core.records.settings import Settings
+from facedesk.core.system.parallel import in_parallel
 
 
 def share(count, total):

@@ -17,22 +17,24 @@ from figures import Figure, show
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core import exports, imports
-from facedesk.core.attendance.days import Days
-from facedesk.core.attendance.expected import Expected
-from facedesk.core.attendance.values import Direction, Method, Person, Punch, new_punch
-from facedesk.core.checkin import check_in
-from facedesk.core.exports import Format
-from facedesk.core.folders import Folders
-from facedesk.core.store.database import Store, open_store
-from facedesk.core.store.people import save_person
+from facedesk.core.checkin.recording import check_in
+from facedesk.core.exchange import exports, imports
+from facedesk.core.exchange.exports import Format
+from facedesk.core.hours.reading import timesheet
+from facedesk.core.people.roster import save_person
+from facedesk.core.records.days import Days
+from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Direction, Method, Punch, new_punch
+from facedesk.core.records.schedule import Expected
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings
+from facedesk.core.store.database import Store
 from facedesk.core.store.punches import add_punches
-from facedesk.core.store.settings import change_settings
-from facedesk.core.timesheets import timesheet
-from facedesk.gui.context import Context
-from facedesk.gui.pdf import write_pdf
-from facedesk.gui.theme import apply_theme
-from facedesk.gui.window import Window
+from facedesk.core.system.folders import Folders
+from facedesk.gui.services.context import Context
+from facedesk.gui.services.pdf import write_pdf
+from facedesk.gui.shell.window import Window
+from facedesk.gui.widgets.theme import apply_theme
 
 ZONE = ZoneInfo("America/Chicago")
 MONTH = Days.month_of(date(2026, 3, 1))

@@ -13,7 +13,7 @@ from time import perf_counter
 
 from material import COMMAND, DATA, linked, recommended_models, scratch
 
-from facedesk.core.vision.images import find_photos
+from facedesk.core.faces.vision.images import find_photos
 
 SIZES = (250, 2500)
 DAYS = 60

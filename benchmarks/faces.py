@@ -14,17 +14,17 @@ import peers
 from figures import Figure, show
 from material import DATA, ENCODERS, facedesk, linked, recommended_models, scratch
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.desk import Desk
-from facedesk.core.matching.gallery import template_bytes
-from facedesk.core.recognition import Recogniser
-from facedesk.core.store import faces
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.database import open_store
-from facedesk.core.store.people import save_person
-from facedesk.core.vision.camera import read_recording
-from facedesk.core.vision.face import Image
-from facedesk.core.vision.images import find_photos, read_photo
+from facedesk.core.faces import face_data
+from facedesk.core.faces.matching.gallery import template_bytes
+from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.vision.camera import read_recording
+from facedesk.core.faces.vision.face import Image
+from facedesk.core.faces.vision.images import find_photos, read_photo
+from facedesk.core.people.roster import save_person
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import open_store
 
 TO_BEAT = "facenet-pytorch, `min_face_size=80`"
 TIMES_FASTER = dict(zip(ENCODERS, (5, 3), strict=True))
@@ -143,7 +143,9 @@ def large_gallery(data: Path, models: Path, people: int = 100_000) -> Iterator[F
             for number in range(len(recogniser.gallery.people), people):
                 person = save_person(store, Person(f"p{number}", f"Person {number}"))
                 shots = [(b"crop", template_bytes(made[number]))]
-                faces.add_shots(store, person.id, recogniser.engine.template_kind, shots, consent)
+                face_data.add_shots(
+                    store, person.id, recogniser.engine.template_kind, shots, consent
+                )
         began = perf_counter()
         recogniser.refresh()
         yield Figure(f"Load a gallery of {people:,} people", perf_counter() - began, "s", 3)

@@ -12,9 +12,9 @@ import numpy as np
 import PIL.Image
 from figures import Figure, show
 
-from facedesk.core.packages import package_folder
-from facedesk.core.vision.camera import Capture
-from facedesk.core.vision.images import read_photo
+from facedesk.core.faces.vision.camera import Capture
+from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.system.packages import package_folder
 
 SIZES = {"640x480": (640, 480), "12 megapixels": (4032, 3024), "48 megapixels": (8000, 6000)}
 

@@ -13,24 +13,24 @@ from time import perf_counter
 import numpy as np
 from material import DATA, FACENET, facedesk, scratch
 
-from facedesk.core.engine import Engine
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.calibration import Calibration
+from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED
+from facedesk.core.faces.networks.weights import is_installed
+from facedesk.core.faces.vision.face import Box
+from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.lab.augmentation import COPIES, augmented_copies
 from facedesk.core.lab.backbone import Backbone
 from facedesk.core.lab.datasets import Dataset, read_dataset
 from facedesk.core.lab.embedding import Embedder
 from facedesk.core.lab.evaluation import template_scorer
-from facedesk.core.lab.lesson import shots_of
 from facedesk.core.lab.metrics import Scorer, measure
 from facedesk.core.lab.plan import Plan, Split
 from facedesk.core.lab.recipes import fit
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.three_negatives import three_negatives
-from facedesk.core.matching.calibration import Calibration
-from facedesk.core.matching.encoder import BUILT_IN, RECOMMENDED
-from facedesk.core.networks.weights import is_installed
-from facedesk.core.settings import Settings
-from facedesk.core.vision.face import Box
-from facedesk.core.vision.shot import Shot
+from facedesk.core.lab.trainer import shots_of
+from facedesk.core.records.settings import Settings
 
 SEEDS = (0, 1, 2)
 Method = Callable[[Split, int], tuple[Scorer, float | None]]

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from facedesk.core.matching.encoder import BUILT_IN, RECOMMENDED
+from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("FACEDESK_TEST_DATA", ROOT.parent / "shared" / "data"))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from material import FACENET
 
-from facedesk.core.packages import package_folder
+from facedesk.core.system.packages import package_folder
 
 
 def facenet_pytorch(min_face_size=20):

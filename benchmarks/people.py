@@ -17,19 +17,20 @@ from figures import Figure, show
 from material import scratch
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.folders import Folders
-from facedesk.core.packages import package_folder
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.database import Store, open_store
-from facedesk.core.store.faces import add_shots
-from facedesk.core.store.people import save_person
-from facedesk.core.vision.face import Box, Face
-from facedesk.core.vision.images import read_photo
-from facedesk.core.vision.shot import Shot
-from facedesk.gui.context import Context
-from facedesk.gui.pages.people import PeoplePage
-from facedesk.gui.theme import apply_theme
+from facedesk.core.faces.face_data import add_shots
+from facedesk.core.faces.vision.face import Box, Face
+from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.people.roster import save_person
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import open_store
+from facedesk.core.store.database import Store
+from facedesk.core.system.folders import Folders
+from facedesk.core.system.packages import package_folder
+from facedesk.gui.pages.people.page import PeoplePage
+from facedesk.gui.services.context import Context
+from facedesk.gui.widgets.theme import apply_theme
 
 WITH_FACES = 400
 

@@ -10,13 +10,13 @@ import psutil
 from figures import Figure, show
 from material import DATA, facedesk, recommended_models, scratch
 
-from facedesk.core.attendance.values import Method
-from facedesk.core.checkin import check_in, still_here
-from facedesk.core.desk import Desk
-from facedesk.core.recognition import Recogniser
-from facedesk.core.store.database import open_store
-from facedesk.core.vision.face import Image
-from facedesk.core.vision.images import find_photos, read_photo
+from facedesk.core.checkin.recording import check_in, still_here
+from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.vision.face import Image
+from facedesk.core.faces.vision.images import find_photos, read_photo
+from facedesk.core.records.punch import Method
+from facedesk.core.site.opening import open_store
 
 RATE = 30
 

@@ -9,16 +9,17 @@ from time import perf_counter
 from figures import Figure, show
 from material import scratch
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.store import faces
+from facedesk.core.backup.portable import write_portable
+from facedesk.core.backup.restore import restore
+from facedesk.core.faces import face_data
+from facedesk.core.people.roster import save_person, search_people
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.privacy.erasure import erase_person
+from facedesk.core.privacy.retention import apply_retention
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.database import Store, open_store
-from facedesk.core.store.erasure import erase_person
-from facedesk.core.store.people import save_person, search_people
-from facedesk.core.store.portable import write_portable
-from facedesk.core.store.restore import restore
-from facedesk.core.store.retention import apply_retention
+from facedesk.core.store.database import Store
 
 NOW = datetime.now(UTC)
 PASSPHRASE = "only for this benchmark"
@@ -29,7 +30,7 @@ def measure(large: int = 100_000, usual: int = 1000) -> Iterator[Figure]:
     with site(large, shots=1, crop_bytes=100) as store:
         among = f"{large:,} people"
         yield timed(
-            f"Decrypt the templates of {among}", lambda: list(faces.templates(store, "m")), 1
+            f"Decrypt the templates of {among}", lambda: list(face_data.templates(store, "m")), 1
         )
         yield timed(f"Search the names of {among}", lambda: search_people(store, "n 77", limit=200))
         yield timed(f"Daily retention check of {among}", lambda: apply_retention(store, NOW))
@@ -50,7 +51,9 @@ def site(people: int, shots: int, crop_bytes: int) -> Iterator[Store]:
         with store.transaction():
             for number in range(people):
                 person = save_person(store, Person(str(number), f"Person {number}"))
-                faces.add_shots(store, person.id, "m", made, Consent("Notice", person.name, NOW))
+                face_data.add_shots(
+                    store, person.id, "m", made, Consent("Notice", person.name, NOW)
+                )
         yield store
 
 

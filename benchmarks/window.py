@@ -25,19 +25,19 @@ import psutil
 from figures import Figure, show
 from material import COMMAND, DATA, recommended_models, scratch
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.enrollment import enroll, take_shot
-from facedesk.core.folders import Folders
-from facedesk.core.logs import log_path
-from facedesk.core.matching.gallery import template_bytes
-from facedesk.core.recognition import Recogniser
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.database import open_store
-from facedesk.core.store.faces import add_shots
-from facedesk.core.store.people import save_person
-from facedesk.core.store.settings import change_settings
-from facedesk.core.vision.camera import Capture
-from facedesk.core.vision.images import read_photo
+from facedesk.core.faces.face_data import add_shots
+from facedesk.core.faces.matching.gallery import template_bytes
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.vision.camera import Capture
+from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.people.roster import save_person
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings
+from facedesk.core.system.folders import Folders
+from facedesk.core.system.logs import log_path
 
 PEOPLE = 1000
 LAUNCHES = 5

@@ -7,11 +7,11 @@ from time import monotonic
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.desk import Scene
-from facedesk.core.vision.camera import Frame
-from facedesk.core.vision.quality import Hint
-from facedesk.gui.display import start_qt
-from facedesk.gui.window import Window
+from facedesk.core.faces.pipeline import Scene
+from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.gui.services.display import start_qt
+from facedesk.gui.shell.window import Window
 from facedesk.main import main
 
 TICK_MS = 5

@@ -8,17 +8,17 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
-from facedesk.core import exports, imports
-from facedesk.core.attendance.changes import Outcome
-from facedesk.core.attendance.days import Days
-from facedesk.core.attendance.formats import record
-from facedesk.core.attendance.printouts import remark
-from facedesk.core.attendance.times import DateOrder, UnclearDates
-from facedesk.core.attendance.timesheet import Line, decimal_hours, hours_and_minutes
-from facedesk.core.errors import UserError
-from facedesk.core.exports import Format
-from facedesk.core.store.database import Store, open_store
-from facedesk.core.timesheets import timesheet
+from facedesk.core.exchange import exports, imports
+from facedesk.core.exchange.exports import Format
+from facedesk.core.exchange.reading.changes import Outcome
+from facedesk.core.exchange.reading.times import DateOrder, UnclearDates
+from facedesk.core.exchange.writing.formats import record
+from facedesk.core.exchange.writing.printouts import remark
+from facedesk.core.hours.reading import timesheet
+from facedesk.core.hours.report import Line, decimal_hours, hours_and_minutes
+from facedesk.core.records.days import Days
+from facedesk.core.site.opening import Store, open_store
+from facedesk.core.system.errors import UserError
 
 commands = typer.Typer()
 punches = typer.Typer(help="Past punches.", no_args_is_help=True)

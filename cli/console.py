@@ -11,8 +11,8 @@ from typing import Annotated, Protocol
 
 import typer
 
-from facedesk.core.folders import Folders
-from facedesk.core.progress import Progress, unwatched
+from facedesk.core.system.folders import Folders
+from facedesk.core.system.progress import Progress, unwatched
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 

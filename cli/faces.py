@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
-from facedesk.core.errors import UserError
-from facedesk.core.matching.verdict import Outcome, Verdict
-from facedesk.core.store.database import open_store
+from facedesk.core.faces.matching.verdict import Outcome, Verdict
+from facedesk.core.site.opening import open_store
+from facedesk.core.system.errors import UserError
 
 if TYPE_CHECKING:
-    from facedesk.core.recognition import Recogniser
+    from facedesk.core.faces.recogniser import Recogniser
 
 commands = typer.Typer()
 Photos = Annotated[list[Path], typer.Argument(help="Photos, or folders searched to any depth.")]
@@ -36,7 +36,7 @@ def enroll(
     as_json: AsJson = False,
 ) -> None:
     """Enroll people from photos, or add photos to people who are enrolled."""
-    from facedesk.core.bulk_enrollment import enroll_photos, photos_by_person
+    from facedesk.core.people.photos import enroll_photos, photos_by_person
 
     if person_id is not None:
         photos = {person_id: _photos(paths)}
@@ -80,9 +80,9 @@ def verify(
 @commands.command()
 def compare(context: typer.Context, a: Path, b: Path, as_json: AsJson = False) -> None:
     """Say whether two photos are of one person."""
-    from facedesk.core.engine import Engine
-    from facedesk.core.recognition import compare_photos
-    from facedesk.core.store.settings import load_settings
+    from facedesk.core.faces.engine import Engine
+    from facedesk.core.faces.recogniser import compare_photos
+    from facedesk.core.site.settings import load_settings
 
     folders = invocation(context).folders
     with open_store(folders.data) as store:
@@ -107,8 +107,8 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show what the desk would decide on a recording. Nothing is recorded."""
-    from facedesk.core.desk import Desk
-    from facedesk.core.vision.camera import read_recording
+    from facedesk.core.faces.pipeline import Desk
+    from facedesk.core.faces.vision.camera import read_recording
 
     with _recogniser(context) as recogniser:
         if person_id is None and recogniser.settings.recognition == "id-then-face":
@@ -121,7 +121,7 @@ def replay(
 
 @contextmanager
 def _recogniser(context: typer.Context) -> Iterator["Recogniser"]:
-    from facedesk.core.recognition import Recogniser
+    from facedesk.core.faces.recogniser import Recogniser
 
     folders = invocation(context).folders
     with open_store(folders.data) as store:
@@ -131,7 +131,7 @@ def _recogniser(context: typer.Context) -> Iterator["Recogniser"]:
 
 
 def _photos(paths: list[Path]) -> list[Path]:
-    from facedesk.core.vision.images import find_photos
+    from facedesk.core.faces.vision.images import find_photos
 
     photos = [photo for path in paths for photo in (find_photos(path) if path.is_dir() else [path])]
     if not photos:

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
-from facedesk.core.errors import UserError
-from facedesk.core.settings import Settings
-from facedesk.core.store.database import open_store
-from facedesk.core.store.settings import load_settings
+from facedesk.core.records.settings import Settings
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import load_settings
+from facedesk.core.system.errors import UserError
 
 commands = typer.Typer()
 
@@ -64,7 +64,7 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Fit an encoder set's calibration to labelled photos, and keep it with the models."""
-    from facedesk.core.engine import chosen_encoder
+    from facedesk.core.faces.engine import chosen_encoder
     from facedesk.core.lab.calibrating import fit_to_folder, keep_calibration
 
     models, settings = invocation(context).folders.models, _settings(context)

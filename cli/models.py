@@ -7,7 +7,7 @@ import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar
 from facedesk.cli.questions import Yes, make_sure
-from facedesk.core.store.database import open_store
+from facedesk.core.site.opening import open_store
 
 commands = typer.Typer()
 models = typer.Typer(help="List, add and choose models.")
@@ -17,9 +17,9 @@ commands.add_typer(models, name="models")
 @models.command("list")
 def list_models(context: typer.Context, as_json: AsJson = False) -> None:
     """List the models, and which of them are installed."""
-    from facedesk.core.networks.catalogue import CATALOGUE
-    from facedesk.core.networks.own import find_own, own_names
-    from facedesk.core.networks.weights import is_installed
+    from facedesk.core.faces.networks.catalogue import CATALOGUE
+    from facedesk.core.faces.networks.own import find_own, own_names
+    from facedesk.core.faces.networks.weights import is_installed
 
     folder = invocation(context).folders.models
     for model in CATALOGUE.values():
@@ -51,7 +51,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a model. One that is calibrated is put to use at once."""
-    from facedesk.core.models import add_model
+    from facedesk.core.faces.models import add_model
 
     folders = invocation(context).folders
     with open_store(folders.data) as store, progress_bar(f"Adding {name}") as progress:
@@ -65,7 +65,7 @@ def add(
 @models.command()
 def use(context: typer.Context, encoder: str, as_json: AsJson = False) -> None:
     """Switch to an encoder set, such as resnet29, or to auto. The gallery is re-encoded."""
-    from facedesk.core.models import use_encoder
+    from facedesk.core.faces.models import use_encoder
 
     folders = invocation(context).folders
     with open_store(folders.data) as store, progress_bar("Re-encoding") as progress:
@@ -76,7 +76,7 @@ def use(context: typer.Context, encoder: str, as_json: AsJson = False) -> None:
 @models.command()
 def back(context: typer.Context, as_json: AsJson = False) -> None:
     """Go back to the encoder that was in use before the last change."""
-    from facedesk.core.models import go_back
+    from facedesk.core.faces.models import go_back
 
     folders = invocation(context).folders
     with open_store(folders.data) as store, progress_bar("Re-encoding") as progress:
@@ -87,7 +87,7 @@ def back(context: typer.Context, as_json: AsJson = False) -> None:
 @models.command()
 def remove(context: typer.Context, name: str, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete an encoder that was trained here or added from an ONNX file."""
-    from facedesk.core.models import remove_encoder
+    from facedesk.core.faces.models import remove_encoder
 
     folders = invocation(context).folders
     make_sure(yes, f"The encoder {name} and its calibration will be deleted.")

@@ -23,8 +23,8 @@ def list_people(
     as_json: AsJson = False,
 ) -> None:
     """List everyone, with their number of shots."""
-    from facedesk.core.store.database import open_store
-    from facedesk.core.store.people import search_people
+    from facedesk.core.people.roster import search_people
+    from facedesk.core.site.opening import open_store
 
     with open_store(invocation(context).folders.data) as store:
         found = search_people(store, search)
@@ -67,8 +67,8 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Save everything held about a person as a ZIP file."""
-    from facedesk.core.store.database import open_store
-    from facedesk.core.store.export import export_name, export_person
+    from facedesk.core.privacy.export import export_name, export_person
+    from facedesk.core.site.opening import open_store
 
     path = output or Path(export_name(person_id))
     with open_store(invocation(context).folders.data) as store:
@@ -91,10 +91,11 @@ def erase(
     as_json: AsJson = False,
 ) -> None:
     """Erase a person for good, from the backups too, and print a receipt."""
-    from facedesk.core.store.database import open_store, stamp
-    from facedesk.core.store.erasure import erase_face, erase_person
-    from facedesk.core.store.papers import receipt_text
-    from facedesk.core.store.people import get_person
+    from facedesk.core.people.roster import get_person
+    from facedesk.core.privacy.documents import receipt_text
+    from facedesk.core.privacy.erasure import erase_face, erase_person
+    from facedesk.core.site.opening import open_store
+    from facedesk.core.store.database import stamp
 
     with open_store(invocation(context).folders.data) as store:
         person = get_person(store, person_id)

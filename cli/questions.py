@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.console import tell
-from facedesk.core.errors import UserError
+from facedesk.core.system.errors import UserError
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 

@@ -8,8 +8,8 @@ import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
 from facedesk.cli.lab import EncoderSet, Seed
-from facedesk.core.settings import Device
-from facedesk.core.store.database import open_store
+from facedesk.core.records.settings import Device
+from facedesk.core.site.opening import open_store
 
 if TYPE_CHECKING:
     from facedesk.core.lab.training import Result

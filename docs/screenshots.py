@@ -18,18 +18,18 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.desk import Desk
-from facedesk.core.enrollment import enroll, take_shot
-from facedesk.core.folders import Folders
-from facedesk.core.packages import package_folder
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.settings import change_settings
-from facedesk.core.vision.images import read_photo
-from facedesk.gui.demo_player import play_story
-from facedesk.gui.demo_story import Moment, Story
-from facedesk.gui.display import start_qt
-from facedesk.gui.window import Window
+from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.person import Person
+from facedesk.core.site.settings import change_settings
+from facedesk.core.system.folders import Folders
+from facedesk.core.system.packages import package_folder
+from facedesk.gui.demo.player import play_story
+from facedesk.gui.demo.story import Moment, Story
+from facedesk.gui.services.display import start_qt
+from facedesk.gui.shell.window import Window
 
 IMAGES = Path(__file__).with_name("images")
 SIZE = (1120, 700)

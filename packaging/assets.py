@@ -11,12 +11,12 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from facedesk.cli.console import progress_bar, tell
-from facedesk.core.engine import Engine
-from facedesk.core.errors import UserError
-from facedesk.core.matching.encoder import BUILT_IN, load_encoder
-from facedesk.core.networks import weights
-from facedesk.core.networks.catalogue import CATALOGUE
-from facedesk.core.settings import Settings
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.encoder import BUILT_IN, load_encoder
+from facedesk.core.faces.networks import weights
+from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.records.settings import Settings
+from facedesk.core.system.errors import UserError
 from facedesk.resources import RESOURCES
 
 RECOMMENDED = [name for name, model in CATALOGUE.items() if model.recommended]

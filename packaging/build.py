@@ -15,8 +15,8 @@ from layout import DIST, ROOT, WORK, BuildFailed, run
 from visitor import new_visitor
 
 from facedesk.cli.console import tell
-from facedesk.core.errors import UserError
-from facedesk.gui.display import check_display
+from facedesk.core.system.errors import UserError
+from facedesk.gui.services.display import check_display
 
 if sys.platform == "win32":
     import windows as system

@@ -8,10 +8,10 @@ from typing import Final
 
 from layout import MODELS
 
-from facedesk.core.networks.catalogue import CATALOGUE
-from facedesk.core.networks.weights import BUNDLED
-from facedesk.core.packages import package_folder
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.weights import BUNDLED
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.system.packages import package_folder
 from facedesk.resources import RESOURCES
 
 _GPL: Final = ("pillow_heif", "readline", "_dbm", "_gdbm")

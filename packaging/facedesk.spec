@@ -10,7 +10,7 @@ import licences
 from layout import FILES, ICON, MODELS, NOTICES, VERSION
 from PyInstaller.utils.hooks import copy_metadata
 
-from facedesk.core.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.catalogue import CATALOGUE
 
 gpu = "--gpu" in sys.argv
 

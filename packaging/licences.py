@@ -10,7 +10,7 @@ from typing import Final
 
 from layout import FILES, ROOT, BuildFailed
 
-from facedesk.core.networks.catalogue import Model
+from facedesk.core.faces.networks.catalogue import Model
 
 _GPL_NAME: Final = re.compile(
     r"virtualkeyboard|x26[45]|xvid|postproc|pillow_heif|libreadline|libgdbm|qt6?(charts|coap"

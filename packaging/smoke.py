@@ -21,8 +21,8 @@ import xlsxwriter
 from layout import VERSION, BuildFailed, Programs
 from visitor import Visitor, new_visitor
 
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.gui.demo_camera import in_the_room
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.gui.demo.camera import in_the_room
 
 _STAFF: Final = {"007": ("José 李", 5), "008": ("Ada O'Brien", 12)}
 """By ID: a name, and which of the sample people lends the face."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import settings
 
-from facedesk.core.folders import Folders
-from facedesk.core.networks.catalogue import CATALOGUE
-from facedesk.core.networks.weights import install, is_installed
-from facedesk.core.progress import unwatched
+from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.weights import install, is_installed
+from facedesk.core.system.folders import Folders
+from facedesk.core.system.progress import unwatched
 from facedesk.main import main
 from support.models import SOURCES, model_source
 

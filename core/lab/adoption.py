@@ -9,20 +9,20 @@ from typing import Protocol
 
 import numpy as np
 
-from facedesk.core.engine import Engine
-from facedesk.core.lab.contest import Contender, Contest, hold_contest, recalibrated, weighted
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.calibration import Calibration, own_calibration
+from facedesk.core.faces.matching.encoder import load_encoder
+from facedesk.core.faces.models import discard_encoder, use_encoder
+from facedesk.core.faces.networks.own import OwnEncoder, save_own
+from facedesk.core.faces.vision.face import Floats
+from facedesk.core.lab.comparison import Contender, Contest, hold_contest, recalibrated, weighted
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.embedding import Embedded, Embedder
 from facedesk.core.lab.plan import Plan, Split
 from facedesk.core.lab.stages import stages
-from facedesk.core.matching.calibration import Calibration, own_calibration
-from facedesk.core.matching.encoder import load_encoder
-from facedesk.core.models import discard_encoder, use_encoder
-from facedesk.core.networks.own import OwnEncoder, save_own
-from facedesk.core.progress import Progress, unwatched
+from facedesk.core.site.settings import load_settings
 from facedesk.core.store.database import Store
-from facedesk.core.store.settings import load_settings
-from facedesk.core.vision.face import Floats
+from facedesk.core.system.progress import Progress, unwatched
 
 
 class Trained(Protocol):

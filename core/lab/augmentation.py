@@ -7,7 +7,7 @@ from typing import Final
 import cv2
 import numpy as np
 
-from facedesk.core.vision.shot import Shot
+from facedesk.core.faces.vision.shot import Shot
 
 COPIES: Final = 2
 EMBEDDING_DROPOUT: Final = 0.1

@@ -10,17 +10,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from facedesk.core.faces.matching.encoder import framed, has_int8, is_mirrored
+from facedesk.core.faces.networks.cache import variant
+from facedesk.core.faces.networks.catalogue import find_model
+from facedesk.core.faces.networks.conversion import EXPORTING, to_int8, to_onnx
+from facedesk.core.faces.networks.definitions import FromPixels, build
+from facedesk.core.faces.networks.tails import cut
+from facedesk.core.faces.networks.weights import read_weights
+from facedesk.core.faces.vision.alignment import FRAMINGS
+from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.lab.siamese import Siamese
-from facedesk.core.matching.encoder import framed, has_int8, is_mirrored
-from facedesk.core.networks.cache import variant
-from facedesk.core.networks.catalogue import find_model
-from facedesk.core.networks.conversion import EXPORTING, to_int8, to_onnx
-from facedesk.core.networks.definitions import FromPixels, build
-from facedesk.core.networks.tails import cut
-from facedesk.core.networks.weights import read_weights
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.vision.alignment import FRAMINGS
-from facedesk.core.vision.shot import Shot
+from facedesk.core.system.progress import Progress, unwatched
 
 _SHOTS_AT_ONCE: Final = 8
 

@@ -4,15 +4,15 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from facedesk.core.faces.matching.calibration import Calibration, own_calibration
+from facedesk.core.faces.matching.encoder import load_encoder
+from facedesk.core.faces.matching.fitting import fit_calibration, require_people
+from facedesk.core.faces.networks.runtime import Notify, Runtime
+from facedesk.core.faces.networks.weights import announce_change
+from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
-from facedesk.core.matching.calibration import Calibration, own_calibration
-from facedesk.core.matching.encoder import load_encoder
-from facedesk.core.matching.fitting import fit_calibration, require_people
-from facedesk.core.networks.runtime import Notify, Runtime
-from facedesk.core.networks.weights import announce_change
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.vision.detection import Detector
+from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from typing import Final
 import cv2
 import numpy as np
 
-from facedesk.core.bulk_enrollment import photos_by_person
-from facedesk.core.errors import UserError
+from facedesk.core.faces.face_data import crops_of
+from facedesk.core.faces.vision.face import Box, Face, Image
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.people.photos import photos_by_person
+from facedesk.core.people.roster import all_people
 from facedesk.core.store.database import Store
-from facedesk.core.store.faces import crops_of
-from facedesk.core.store.people import all_people
-from facedesk.core.vision.face import Box, Face, Image
-from facedesk.core.vision.shot import Shot
+from facedesk.core.system.errors import UserError
 
 MOST_PHOTOS: Final = 50_000
 _OLIVETTI_SIDE: Final = 64

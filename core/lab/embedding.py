@@ -12,18 +12,18 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from numpy.typing import NDArray
 
+from facedesk.core.faces.matching.encoder import Encoder
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.faces.vision.detection import Detector
+from facedesk.core.faces.vision.face import Face, Floats, Image
+from facedesk.core.faces.vision.images import MOST_MEGABYTES, UnreadablePhoto, read_photo
+from facedesk.core.faces.vision.main_face import find_main_face
+from facedesk.core.faces.vision.quality import Hint, measure
+from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.lab.datasets import Dataset, Photo
 from facedesk.core.lab.sampling import Mask, Rows
-from facedesk.core.matching.encoder import Encoder
-from facedesk.core.parallel import in_parallel
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.core.vision.detection import Detector
-from facedesk.core.vision.face import Face, Floats, Image
-from facedesk.core.vision.images import MOST_MEGABYTES, UnreadablePhoto, read_photo
-from facedesk.core.vision.main_face import find_main_face
-from facedesk.core.vision.quality import Hint, measure
-from facedesk.core.vision.shot import Shot
+from facedesk.core.system.parallel import in_parallel
+from facedesk.core.system.progress import Progress, unwatched
 
 _NONCE: Final = 12
 

@@ -8,8 +8,14 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from facedesk.core.engine import chosen_encoder, load_calibrated
-from facedesk.core.errors import UserError
+from facedesk.core.faces.engine import chosen_encoder, load_calibrated
+from facedesk.core.faces.matching.calibration import HIGHEST_SCORE, Calibration, own_calibration
+from facedesk.core.faces.matching.templates import likeness
+from facedesk.core.faces.matching.threshold import threshold
+from facedesk.core.faces.models import usable_encoders
+from facedesk.core.faces.networks.runtime import Notify, Runtime
+from facedesk.core.faces.vision.detection import Detector
+from facedesk.core.faces.vision.face import Floats
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
 from facedesk.core.lab.metrics import Metrics, Roc, Scorer, measure, pair_accuracy, score_pairs
@@ -17,15 +23,9 @@ from facedesk.core.lab.open_set import OpenSet, open_set
 from facedesk.core.lab.pairs import Pairs, read_pairs
 from facedesk.core.lab.sampling import Rows, require_enough
 from facedesk.core.lab.stages import stages
-from facedesk.core.matching.calibration import HIGHEST_SCORE, Calibration, own_calibration
-from facedesk.core.matching.templates import likeness
-from facedesk.core.matching.threshold import threshold
-from facedesk.core.models import usable_encoders
-from facedesk.core.networks.runtime import Notify, Runtime
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.settings import Settings
-from facedesk.core.vision.detection import Detector
-from facedesk.core.vision.face import Floats
+from facedesk.core.records.settings import Settings
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from typing import Final, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from facedesk.core.faces.matching.calibration import Calibration
+from facedesk.core.faces.matching.gallery import Gallery, template_bytes
+from facedesk.core.faces.vision.face import Floats
 from facedesk.core.lab.sampling import Groups, Mask, Rows
-from facedesk.core.matching.calibration import Calibration
-from facedesk.core.matching.gallery import Gallery, template_bytes
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.settings import TYPES
-from facedesk.core.vision.face import Floats
+from facedesk.core.records.settings import TYPES
+from facedesk.core.system.progress import Progress, unwatched
 
 SHOTS: Final = (1, 3)
 STRICTNESSES: Final[tuple[int, ...]] = get_args(TYPES["strictness"])

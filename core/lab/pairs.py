@@ -7,11 +7,11 @@ from typing import Final
 
 import numpy as np
 
-from facedesk.core.attendance.values import normal_id
-from facedesk.core.errors import UserError
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.metrics import FOLDS
 from facedesk.core.lab.sampling import Mask, Rows
+from facedesk.core.records.text import normal_id
+from facedesk.core.system.errors import UserError
 
 LARGEST_FILE: Final = 10_000_000
 _NUMBER: Final = re.compile("[0-9]{1,9}")

@@ -6,9 +6,9 @@ from typing import Final, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facedesk.core.errors import UserError
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.sampling import Groups, Mask, split_by_person
+from facedesk.core.system.errors import UserError
 
 FEWEST_PEOPLE: Final = 12
 FEWEST_TO_ADOPT: Final = 30

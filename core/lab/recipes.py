@@ -13,7 +13,7 @@ from facedesk.core.lab.augmentation import EMBEDDING_DROPOUT
 from facedesk.core.lab.plan import Plan
 from facedesk.core.lab.sampling import Groups, Rows, sample_pairs
 from facedesk.core.lab.siamese import Examples, Head, Siamese
-from facedesk.core.progress import Progress, unwatched
+from facedesk.core.system.progress import Progress, unwatched
 
 PATIENCE: Final = 5
 _PAIRS_PER_EPOCH: Final = 4000

@@ -7,10 +7,10 @@ from pathlib import Path
 from string import Template
 from typing import Final
 
-from facedesk.core.files import whole_file
 from facedesk.core.lab.charts import INKS, Canvas, one_shot_chart, roc_chart, score_chart
 from facedesk.core.lab.evaluation import Evaluation
 from facedesk.core.lab.sampling import TRIALS
+from facedesk.core.system.files import whole_file
 from facedesk.resources import RESOURCES
 
 _MOST_PROBLEMS: Final = 50

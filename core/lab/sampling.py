@@ -6,7 +6,7 @@ from typing import Final, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from facedesk.core.errors import UserError
+from facedesk.core.system.errors import UserError
 
 FEWEST_PEOPLE: Final = 2
 MOST_SAME_PAIRS: Final = 100_000

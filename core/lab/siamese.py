@@ -9,9 +9,9 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from facedesk.core.faces.matching.calibration import Calibration
 from facedesk.core.lab.metrics import Scorer, Scores
 from facedesk.core.lab.sampling import Mask, Rows
-from facedesk.core.matching.calibration import Calibration
 
 _AT_ONCE: Final = 256
 _FIRST_WEIGHT: Final = -10.0

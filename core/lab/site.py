@@ -8,21 +8,21 @@ from typing import Final
 
 import numpy as np
 
-from facedesk.core.attendance.values import Person
+from facedesk.core.faces import face_data
+from facedesk.core.faces.matching.calibration import own_calibration
+from facedesk.core.faces.matching.gallery import Gallery
+from facedesk.core.faces.matching.templates import likeness, pool
+from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.lab.datasets import MOST_PHOTOS
 from facedesk.core.lab.evaluation import Evaluation, template_scorer
 from facedesk.core.lab.metrics import measure
 from facedesk.core.lab.open_set import OpenSet, open_set
 from facedesk.core.lab.sampling import FEWEST_PEOPLE, is_enough
 from facedesk.core.lab.stages import stages
-from facedesk.core.matching.calibration import own_calibration
-from facedesk.core.matching.gallery import Gallery
-from facedesk.core.matching.templates import likeness, pool
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.recognition import Recogniser
-from facedesk.core.store import faces
+from facedesk.core.people.roster import all_people
+from facedesk.core.records.person import Person
 from facedesk.core.store.database import Store
-from facedesk.core.store.people import all_people
+from facedesk.core.system.progress import Progress, unwatched
 
 CLOSEST_PAIRS: Final = 20
 _MOST_TRIES: Final = 2000
@@ -95,13 +95,13 @@ class SiteReview:
 
 def review_site(store: Store, models: Path, progress: Progress = unwatched) -> SiteReview:
     """Work from the stored templates, in memory. Everyone is checked, and a sample is measured."""
-    if (enrolled := faces.count_faces(store)) < FEWEST_PEOPLE:
+    if (enrolled := face_data.count_faces(store)) < FEWEST_PEOPLE:
         return SiteReview(enrolled, None, [], [])
     loading, comparing, checking, measuring = stages(progress, 1, 2, 2, 5)
     recogniser = Recogniser(store, models, progress=loading)
     gallery = recogniser.gallery
     roster = {person.id: person for person in all_people(store)}
-    marked = faces.look_alikes(store)
+    marked = face_data.look_alikes(store)
     closest = [
         ClosePair(roster[first], roster[second], score, passes, (first, second) in marked)
         for first, second, score, passes in _closest_pairs(gallery, comparing)

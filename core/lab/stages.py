@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from facedesk.core.progress import Progress
+from facedesk.core.system.progress import Progress
 
 _STEPS: Final = 1000
 

@@ -6,11 +6,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
 
-from facedesk.core.engine import Engine, chosen_encoder
-from facedesk.core.errors import UserError
-from facedesk.core.files import whole_file
+from facedesk.core.faces.engine import Engine, chosen_encoder
+from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.own import base_of, is_own
+from facedesk.core.faces.networks.runtime import Notify
+from facedesk.core.faces.networks.weights import is_installed
 from facedesk.core.lab.adoption import Decision, Trial, consider
-from facedesk.core.lab.contest import FALSE_ACCEPTS, Contest
+from facedesk.core.lab.comparison import FALSE_ACCEPTS, Contest
 from facedesk.core.lab.datasets import Dataset, read_dataset, site_dataset
 from facedesk.core.lab.embedding import Embedded, Embedder
 from facedesk.core.lab.evaluation import template_scorer
@@ -26,14 +28,12 @@ from facedesk.core.lab.plan import (
 from facedesk.core.lab.report import percent
 from facedesk.core.lab.stages import stages
 from facedesk.core.lab.three_negatives import three_negatives
-from facedesk.core.networks.catalogue import CATALOGUE
-from facedesk.core.networks.own import base_of, is_own
-from facedesk.core.networks.runtime import Notify
-from facedesk.core.networks.weights import is_installed
-from facedesk.core.progress import Progress, unwatched
-from facedesk.core.settings import Device
+from facedesk.core.records.settings import Device
+from facedesk.core.site.settings import load_settings
 from facedesk.core.store.database import Store
-from facedesk.core.store.settings import load_settings
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.files import whole_file
+from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
 
@@ -121,7 +121,7 @@ def train(
     )
     _check(models, plan, output)
 
-    from facedesk.core.lab.lesson import Lesson
+    from facedesk.core.lab.trainer import Lesson
 
     lesson = Lesson(engine, plan)
     finding, learning, adopting = stages(progress, 3, 10, 3)

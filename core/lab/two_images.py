@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from facedesk.core.errors import UserError
+from facedesk.core.faces.matching.encoder import framed
+from facedesk.core.faces.networks.runtime import Runtime, onnx_session
+from facedesk.core.faces.networks.weights import read_source
+from facedesk.core.faces.vision.alignment import FRAMINGS
+from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.lab.embedding import locate
-from facedesk.core.matching.encoder import framed
-from facedesk.core.networks.runtime import Runtime, onnx_session
-from facedesk.core.networks.weights import read_source
-from facedesk.core.vision.alignment import FRAMINGS
-from facedesk.core.vision.detection import Detector
+from facedesk.core.system.errors import UserError
 
 
 def judge_pair(models: Path, saved: Path, first: Path, second: Path) -> tuple[str, float]:

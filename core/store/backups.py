@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Final, Literal, TypeAlias
 
-from facedesk.core.errors import UserError
-from facedesk.core.files import whole_file
-from facedesk.core.progress import Progress, unwatched
 from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import explained
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.files import whole_file
+from facedesk.core.system.progress import Progress, unwatched
 
 Kind: TypeAlias = Literal["daily", "manual", "before-upgrade", "before-restore"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from facedesk.core.errors import UserError
+from facedesk.core.system.errors import UserError
 
 
 class StorageError(UserError):

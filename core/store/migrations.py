@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
 
-from facedesk.core.errors import UserError
-from facedesk.core.files import whole_file
-from facedesk.core.store import audit, keys
+from facedesk.core.site import audit, keys
+from facedesk.core.site.settings import detect_zone
 from facedesk.core.store.backups import list_backups, make_backup
 from facedesk.core.store.database import APPLICATION_ID, DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged
 from facedesk.core.store.schema import format_1
-from facedesk.core.store.settings import detect_zone
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.files import whole_file
 
 MIGRATIONS: list[Callable[[Store], None]] = [format_1]
 """The step at index n takes a database from format n to format n + 1. Only ever append."""

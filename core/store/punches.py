@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Final
 from uuid import uuid4
 
-from facedesk.core.attendance.values import Correction, Direction, Method, Punch
+from facedesk.core.records.punch import Correction, Direction, Method, Punch
 
 if TYPE_CHECKING:
     from facedesk.core.store.database import Store

@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Final
 from uuid import uuid4
 
-from facedesk.core.attendance.values import Visitor, check_text
+from facedesk.core.records.text import check_text
+from facedesk.core.records.visitor import Visitor
 from facedesk.core.store.punches import moment, seconds
 
 if TYPE_CHECKING:

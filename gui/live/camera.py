@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from facedesk.core.errors import UserError
-from facedesk.core.vision.camera import CameraStatus, Capture, Frame
-from facedesk.core.vision.camera_sources import Feed, open_feed
-from facedesk.core.vision.face import Image
+from facedesk.core.faces.vision.camera import CameraStatus, Capture, Frame
+from facedesk.core.faces.vision.camera_sources import Feed, open_feed
+from facedesk.core.faces.vision.face import Image
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 
 class Camera(QObject):
@@ -47,7 +48,7 @@ class Camera(QObject):
     def snapshot(self) -> Image:
         frame = self._capture.newest() if self._capture else None
         if frame is None:
-            raise UserError(self.tr("There is no camera picture. Open a photo instead."))
+            raise UserError(tr("There is no camera picture. Open a photo instead."))
         return frame.image
 
     def _pass_on(self, frame: Frame) -> None:

@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
-from facedesk.gui.sound import Chime
-from facedesk.gui.theme import Tone
+from facedesk.gui.services.sound import Chime
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import clear, column, row
 from facedesk.gui.widgets.text import Label, restyle
+from facedesk.gui.widgets.theme import Tone
 
 
 @dataclass(frozen=True, slots=True)

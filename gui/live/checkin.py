@@ -7,18 +7,20 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from facedesk.core.attendance.values import Method, normal_id
-from facedesk.core.desk import Desk, Scene
-from facedesk.core.errors import UserError
-from facedesk.core.matching.verdict import Outcome, Verdict
-from facedesk.core.vision.camera import Frame
-from facedesk.gui.context import Context
+from facedesk.core.faces.matching.verdict import Outcome, Verdict
+from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.records.punch import Method
+from facedesk.core.records.text import normal_id
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.gui.live.forms import PinForm, VisitorForm
 from facedesk.gui.live.lobby import Lobby
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.reception import Reception
-from facedesk.gui.live.recognition import Recognition
 from facedesk.gui.live.stage import Stage
+from facedesk.gui.live.worker import Recognition
+from facedesk.gui.services.context import Context
 
 _ABANDONED_MS: Final = 30_000
 
@@ -88,7 +90,7 @@ class CheckInPanel(Panel):
         if self.reception.greeting_without_face or not (resting or self._claimed):
             self.stage.hint.say("")
         elif self._wants_id and resting:
-            self.stage.hint.say(self.tr("Enter your ID first") if scene.subject else "")
+            self.stage.hint.say(tr("Enter your ID first") if scene.subject else "")
         else:
             super().show_scene(scene)
 
@@ -125,7 +127,7 @@ class CheckInPanel(Panel):
             return
         elif verdict.outcome is Outcome.AMBIGUOUS and resting:
             self.stage.card.dismiss()
-            self._ask_id(self.tr("To be sure that it is you, we need your ID and PIN."))
+            self._ask_id(tr("To be sure that it is you, we need your ID and PIN."))
             self._look_alikes = tuple(candidate.person for candidate in verdict.candidates)
         elif resting or self._claimed:
             self.reception.refuse(verdict)
@@ -145,7 +147,7 @@ class CheckInPanel(Panel):
         self._open(self.pin)
         if self._wants_id:
             self._claimed = normal_id(person_id)
-        note = self.tr("Or just look at the camera.") if self._wants_id else ""
+        note = tr("Or just look at the camera.") if self._wants_id else ""
         self.pin.ask_pin(person_id, note)
 
     def _take_pin(self, person_id: str, pin: str) -> None:

@@ -9,24 +9,32 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.burst import Burst
-from facedesk.core.desk import Desk, Scene
-from facedesk.core.enrollment import MOST_SHOTS, Review, ShotRefused, enroll, review, take_shot
-from facedesk.core.errors import UserError
-from facedesk.core.store.consent import Consent, has_consent
-from facedesk.core.store.people import find_person, get_person
-from facedesk.core.vision.camera import Frame
-from facedesk.core.vision.images import UnreadablePhoto, read_photo
-from facedesk.core.vision.quality import Hint
-from facedesk.core.vision.shot import Shot
-from facedesk.gui.context import Context
+from facedesk.core.faces.burst import Burst
+from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.vision.images import UnreadablePhoto, read_photo
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.people.enrollment import (
+    MOST_SHOTS,
+    Review,
+    ShotRefused,
+    enroll,
+    review,
+    take_shot,
+)
+from facedesk.core.people.roster import find_person, get_person
+from facedesk.core.privacy.consent import Consent, has_consent
+from facedesk.core.records.person import Person
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.gui.live.enroll_form import Applicant, EnrollForm
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.questions import ask_about_duplicate, ask_consent
-from facedesk.gui.live.recognition import Recognition
 from facedesk.gui.live.shots import Shots
 from facedesk.gui.live.stage import Stage
+from facedesk.gui.live.worker import Recognition
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import Banner, EmptyState
 from facedesk.gui.widgets.dialogs import describe
@@ -56,7 +64,7 @@ class EnrollPanel(Panel):
         """Start on a new person, or on more shots of one who is on the roster."""
         self.forget()
         if person := find_person(self.context.store, person_id):
-            self._title.setText(self.tr("Add a look"))
+            self._title.setText(tr("Add a look"))
             self.form.show(person)
         self.form.name.setFocus()
 
@@ -64,7 +72,7 @@ class EnrollPanel(Panel):
         super().forget()
         self._set_burst(None)
         self._agreed = None
-        self._title.setText(self.tr("Enroll"))
+        self._title.setText(tr("Enroll"))
         self.form.show(None)
         self.shots.drop(self.shots.shots)
         self._way.choose(0)
@@ -108,7 +116,7 @@ class EnrollPanel(Panel):
             self.shots.add(shots)
             lines = problems[:_PROBLEMS_SHOWN]
             if more := len(paths) - len(shots) - len(lines):
-                lines.append(self.tr("Other photos not used: {}.").format(more))
+                lines.append(tr("Other photos not used: {}.").format(more))
             self._note.say("\n".join(lines), "warn")
 
         self._way.choose(0)
@@ -137,32 +145,32 @@ class EnrollPanel(Panel):
 
     def _lay_out(self) -> None:
         self._title = Label(role="title")
-        self._way = Segments([self.tr("Face"), self.tr("PIN or badge only")])
+        self._way = Segments([tr("Face"), tr("PIN or badge only")])
         self._guided = Button("", self.toggle_burst)
         photos = Button("", self.choose_photos, icon="image")
-        photos.setAccessibleName(self.tr("Open photos"))
+        photos.setAccessibleName(tr("Open photos"))
         photos.setToolTip(photos.accessibleName())
-        capture = row((self._guided, 1), Button(self.tr("One shot"), self.take_one), photos, gap=8)
-        no_face = self.tr("It counts just the same. No picture is taken or kept.")
+        capture = row((self._guided, 1), Button(tr("One shot"), self.take_one), photos, gap=8)
+        no_face = tr("It counts just the same. No picture is taken or kept.")
         ways = QStackedWidget()
         ways.addWidget(boxed(column(capture, (self.shots, 1), gap=8)))
-        ways.addWidget(EmptyState("dots-nine", self.tr("Give a PIN, a badge or both"), no_face))
+        ways.addWidget(EmptyState("dots-nine", tr("Give a PIN, a badge or both"), no_face))
         self._way.chosen.connect(ways.setCurrentIndex)
         self._way.chosen.connect(lambda: self._set_burst(None))
         self._tally, self._note = Label(role="muted"), Banner()
         ending = row(
-            Button(self.tr("Clear"), self.begin, kind="quiet"),
+            Button(tr("Clear"), self.begin, kind="quiet"),
             STRETCH,
             self._tally,
-            Button(self.tr("Save"), self.save, icon="check", kind="primary"),
+            Button(tr("Save"), self.save, icon="check", kind="primary"),
         )
         fields = (self.form.details, self._way, (ways, 1), self.form.credentials)
         self._enrolled = EmptyState(
             "check",
             "",
             "",
-            Button(self.tr("Next person"), self.begin),
-            Button(self.tr("Go to check-in"), self.check_in_requested.emit, kind="primary"),
+            Button(tr("Next person"), self.begin),
+            Button(tr("Go to check-in"), self.check_in_requested.emit, kind="primary"),
         )
         self._enrolled.glyph.set("check", "good")
         self._pages = QStackedWidget()
@@ -172,12 +180,12 @@ class EnrollPanel(Panel):
 
     def _count(self) -> None:
         count = len(self.shots.shots)
-        many = self.tr("{} shots").format(count)
-        self._tally.setText("" if count == 0 else self.tr("1 shot") if count == 1 else many)
+        many = tr("{} shots").format(count)
+        self._tally.setText("" if count == 0 else tr("1 shot") if count == 1 else many)
 
     def _set_burst(self, burst: Burst | None) -> None:
         self._burst, self._from_burst = burst, set()
-        self._guided.setText(self.tr("Stop") if burst else self.tr("Guided shots"))
+        self._guided.setText(tr("Stop") if burst else tr("Guided shots"))
 
     def _follow_burst(self, burst: Burst, shots: tuple[Shot, ...], done: bool) -> None:
         if burst is self._burst:
@@ -186,7 +194,7 @@ class EnrollPanel(Panel):
                 self.shots.add(new)
             if done:
                 self._set_burst(None)
-                self._note.say(self.tr("That is enough. Press Save."), "good")
+                self._note.say(tr("That is enough. Press Save."), "good")
 
     def _may_capture(self) -> bool:
         """The notice comes before the first shot if it can, and before saving in any case."""
@@ -209,11 +217,11 @@ class EnrollPanel(Panel):
     def _save(self, applicant: Applicant, shots: list[Shot]) -> None:
         if not (shots or applicant.pin or applicant.badge):
             if self._way.current == 0:
-                raise UserError(self.tr("Take a shot first, or choose PIN or badge only."))
-            raise UserError(self.tr("Type a PIN, or scan a badge."))
+                raise UserError(tr("Take a shot first, or choose PIN or badge only."))
+            raise UserError(tr("Type a PIN, or scan a badge."))
         known = find_person(self.context.store, applicant.person.id)
         if known and known.name != applicant.person.name:
-            taken = self.tr("The ID {} belongs to {}.").format(known.id, known.name)
+            taken = tr("The ID {} belongs to {}.").format(known.id, known.name)
             raise UserError(taken)
         if not shots:
             self.setEnabled(False)
@@ -235,7 +243,7 @@ class EnrollPanel(Panel):
         store, consent = self.context.store, self._agreed[1] if self._agreed else None
         if found.foreign:
             self.shots.drop([shots[position] for position in found.foreign])
-            dropped = self.tr("Not saved. Shots dropped for not showing the same person: {}.")
+            dropped = tr("Not saved. Shots dropped for not showing the same person: {}.")
             self._note.say(dropped.format(len(found.foreign)), "warn")
             return
         if found.duplicate:
@@ -258,12 +266,12 @@ class EnrollPanel(Panel):
 
     def _finish(self, person: Person, *look_alikes: Person) -> None:
         self.forget()
-        advice = self.tr("Their ID is {}. They can check in now.").format(person.id)
+        advice = tr("Their ID is {}. They can check in now.").format(person.id)
         if look_alikes:
             names = ", ".join(other.name for other in look_alikes)
-            warning = self.tr("They look like {}, so the desk will ask them for a PIN.")
-            advice += f"\n\n{warning.format(names)} " + self.tr("Make sure that each has one.")
-        self._enrolled.title.setText(self.tr("{} is enrolled").format(person.name))
+            warning = tr("They look like {}, so the desk will ask them for a PIN.")
+            advice += f"\n\n{warning.format(names)} " + tr("Make sure that each has one.")
+        self._enrolled.title.setText(tr("{} is enrolled").format(person.name))
         self._enrolled.advice.setText(advice)
         self._pages.setCurrentWidget(self._enrolled)
         self.context.refresh()

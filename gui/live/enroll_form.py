@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, QStringListModel
 from PySide6.QtWidgets import QCompleter
 
-from facedesk.core.attendance.values import Person, check_person
-from facedesk.core.store.database import Store
-from facedesk.core.store.people import departments, find_person, next_free_id, save_person
-from facedesk.core.store.pins import check_pin_form, set_badge, set_pin
+from facedesk.core.people.pins import check_pin_form, set_badge, set_pin
+from facedesk.core.people.roster import departments, find_person, next_free_id, save_person
+from facedesk.core.records.person import Person, check_person
+from facedesk.core.site.opening import Store
+from facedesk.core.system.language import tr
 from facedesk.gui.widgets.layout import column, row
 from facedesk.gui.widgets.text import Field
 
@@ -36,11 +37,11 @@ class EnrollForm(QObject):
     def __init__(self, store: Store, parent: QObject) -> None:
         super().__init__(parent)
         self._store = store
-        self.name = Field(self.tr("Name"))
-        self.id = Field(self.tr("ID (optional)"))
-        self.department = Field(self.tr("Department"))
-        self.pin = Field(self.tr("PIN (optional)"), secret=True)
-        self.badge = Field(self.tr("Badge (scan it)"), secret=True)
+        self.name = Field(tr("Name"))
+        self.id = Field(tr("ID (optional)"))
+        self.department = Field(tr("Department"))
+        self.pin = Field(tr("PIN (optional)"), secret=True)
+        self.badge = Field(tr("Badge (scan it)"), secret=True)
         self._departments = QStringListModel(self)
         self.department.setCompleter(QCompleter(self._departments, self))
         self.department.textEdited.connect(self._list_departments)

@@ -19,12 +19,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.desk import Scene
-from facedesk.core.vision.camera import Frame
-from facedesk.core.vision.face import Box, Image
-from facedesk.core.vision.quality import Hint
-from facedesk.gui.theme import DARK, Tone, colour
+from facedesk.core.faces.pipeline import Scene
+from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.vision.face import Box, Image
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.system.language import tr
 from facedesk.gui.widgets.icons import draw_icon
+from facedesk.gui.widgets.theme import DARK, Tone, colour
 
 _CORNER: Final = 16
 _FADE: Final = 90
@@ -83,7 +84,7 @@ class Feed(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setAccessibleName(self.tr("Camera picture"))
+        self.setAccessibleName(tr("Camera picture"))
         self.setMinimumSize(320, 240)
         self.tone: Tone = "accent"
         self.watched = True

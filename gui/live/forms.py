@@ -3,14 +3,16 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.attendance.values import Visitor, tidy
-from facedesk.core.errors import UserError
-from facedesk.core.progress import Progress
-from facedesk.core.store.database import Store
+from facedesk.core.records.text import tidy
+from facedesk.core.records.visitor import Visitor
+from facedesk.core.site.opening import Store
 from facedesk.core.store.failures import StorageError
 from facedesk.core.store.visitors import sign_in, sign_out, visitors_on_site
-from facedesk.gui.context import Context
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
+from facedesk.core.system.progress import Progress
 from facedesk.gui.live.reception import Reception
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner
 from facedesk.gui.widgets.icons import Glyph
@@ -33,8 +35,8 @@ class PinForm(QWidget):
         self.keypad.entered.connect(self._take)
         self._title = Label(role="title", centred=True)
         self._note = Banner()
-        self._switch = Button(self.tr("ABC / 123"), self.keypad.switch_keys, kind="quiet")
-        cancel = Button(self.tr("Cancel"), self.cancelled.emit, kind="quiet")
+        self._switch = Button(tr("ABC / 123"), self.keypad.switch_keys, kind="quiet")
+        cancel = Button(tr("Cancel"), self.cancelled.emit, kind="quiet")
         ending = row(cancel, STRETCH, self._switch)
         glyph = row(Glyph("dots-nine", "accent", 64, disc=True))
         self.setLayout(
@@ -43,17 +45,17 @@ class PinForm(QWidget):
 
     def ask_id(self, note: str = "") -> None:
         self.person_id = ""
-        self._title.setText(self.tr("Enter your ID"))
+        self._title.setText(tr("Enter your ID"))
         self._note.say(note)
         self._switch.show()
-        self.keypad.ask_for(self.tr("ID"), secret=False)
+        self.keypad.ask_for(tr("ID"), secret=False)
 
     def ask_pin(self, person_id: str, note: str = "") -> None:
         self.person_id = person_id
-        self._title.setText(self.tr("Enter your PIN"))
+        self._title.setText(tr("Enter your PIN"))
         self._note.say(note)
         self._switch.hide()
-        self.keypad.ask_for(self.tr("PIN"), secret=True)
+        self.keypad.ask_for(tr("PIN"), secret=True)
 
     def refuse(self, reason: str) -> None:
         self.ask_id()
@@ -74,24 +76,24 @@ class VisitorForm(QWidget):
     def __init__(self, context: Context, reception: Reception) -> None:
         super().__init__()
         self._context, self._reception = context, reception
-        self._name = Field(self.tr("Your name"))
-        self._host = Field(self.tr("Who are you visiting?"))
+        self._name = Field(tr("Your name"))
+        self._host = Field(tr("Who are you visiting?"))
         self._name.returnPressed.connect(self._host.setFocus)
         self._host.returnPressed.connect(self._sign_in)
         self._problem = Banner()
         self.setLayout(
             column(
-                Label(self.tr("Visitors"), "title"),
+                Label(tr("Visitors"), "title"),
                 self._name,
                 self._host,
                 self._problem,
                 STRETCH,
                 Letters(self._name, self._host),
                 row(
-                    Button(self.tr("Sign out"), self._sign_out, icon="sign-out"),
-                    Button(self.tr("Sign in"), self._sign_in, icon="sign-in", kind="primary"),
+                    Button(tr("Sign out"), self._sign_out, icon="sign-out"),
+                    Button(tr("Sign in"), self._sign_in, icon="sign-in", kind="primary"),
                 ),
-                row(Button(self.tr("Cancel"), self.cancelled.emit, kind="quiet"), STRETCH),
+                row(Button(tr("Cancel"), self.cancelled.emit, kind="quiet"), STRETCH),
             )
         )
 
@@ -116,9 +118,9 @@ class VisitorForm(QWidget):
         def work(store: Store, progress: Progress) -> Visitor:
             found = [v for v in visitors_on_site(store, now) if v.name.casefold() == name]
             if not found:
-                raise UserError(self.tr("Type your name just as you did when you signed in."))
+                raise UserError(tr("Type your name just as you did when you signed in."))
             if len(found) > 1 and not (found := [v for v in found if v.host.casefold() == host]):
-                raise UserError(self.tr("Please also say whom you were visiting."))
+                raise UserError(tr("Please also say whom you were visiting."))
             sign_out(store, found[0].id, now)
             return found[0]
 

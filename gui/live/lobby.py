@@ -4,10 +4,11 @@ from PySide6.QtCore import QDate, QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.attendance.values import Direction
-from facedesk.core.checkin import Entry, today
-from facedesk.core.store.people import count_people
-from facedesk.gui.context import Context
+from facedesk.core.checkin.recording import Entry, today
+from facedesk.core.people.roster import count_people
+from facedesk.core.records.punch import Direction
+from facedesk.core.system.language import tr
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import EmptyState
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
@@ -36,26 +37,24 @@ class Lobby(QWidget):
             ]
         )
         self._enroll = Button(
-            self.tr("Enroll someone"), lambda: context.enroll_requested.emit(""), icon="user-plus"
+            tr("Enroll someone"), lambda: context.enroll_requested.emit(""), icon="user-plus"
         )
-        self._empty = EmptyState("door", self.tr("Nobody yet today"), "", self._enroll)
+        self._empty = EmptyState("door", tr("Nobody yet today"), "", self._enroll)
         table = Table(self._rows, self._empty)
         table.horizontalHeader().hide()
-        table.setAccessibleName(self.tr("Today"))
+        table.setAccessibleName(tr("Today"))
         table.setSelectionMode(Table.SelectionMode.NoSelection)
         table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._today = boxed(column(10, Label(self.tr("Today"), "strong"), table, gap=4))
+        self._today = boxed(column(10, Label(tr("Today"), "strong"), table, gap=4))
         self._invitation = Label(role="lead", tone="muted", wrap=True)
         self._welcome = boxed(
-            column(STRETCH, Label(self.tr("Welcome"), "figure"), self._invitation, STRETCH, gap=4)
+            column(STRETCH, Label(tr("Welcome"), "figure"), self._invitation, STRETCH, gap=4)
         )
-        admin = Button(
-            self.tr("Admin"), self.admin_requested.emit, icon="lock-simple", kind="quiet"
-        )
+        admin = Button(tr("Admin"), self.admin_requested.emit, icon="lock-simple", kind="quiet")
         self._admin = boxed(row(STRETCH, admin, STRETCH))
         ways = (
-            Button(self.tr("ID and PIN"), self.pin_requested.emit, icon="dots-nine"),
-            Button(self.tr("Visitor"), self.visitor_requested.emit, icon="identification-badge"),
+            Button(tr("ID and PIN"), self.pin_requested.emit, icon="dots-nine"),
+            Button(tr("Visitor"), self.visitor_requested.emit, icon="identification-badge"),
         )
         for way in ways:
             way.setProperty("large", True)
@@ -106,24 +105,24 @@ class Lobby(QWidget):
             anyone = count_people(context.store) > 0
             self._enroll.setVisible(not anyone)
             self._empty.advice.setText(
-                self.tr("People appear here as they check in.")
+                tr("People appear here as they check in.")
                 if anyone
-                else self.tr("Enroll the first person. It takes a minute.")
+                else tr("Enroll the first person. It takes a minute.")
             )
 
     def _what_to_do(self) -> str:
         settings = self._context.settings
         if not self._sees_faces:
-            return self.tr("Use your ID and PIN, or your badge.")
+            return tr("Use your ID and PIN, or your badge.")
         if settings.recognition == "id-then-face":
-            return self.tr("Enter your ID, then look at the camera.")
+            return tr("Enter your ID, then look at the camera.")
         return {
-            "in-out": self.tr("Look at the camera to check in or out."),
-            "out-only": self.tr("Look at the camera to check out."),
-        }.get(settings.desk_mode, self.tr("Look at the camera to check in."))
+            "in-out": tr("Look at the camera to check in or out."),
+            "out-only": tr("Look at the camera to check out."),
+        }.get(settings.desk_mode, tr("Look at the camera to check in."))
 
     def _punch_text(self, entry: Entry) -> str:
-        text = self.tr("Out {}") if _out(entry) else self.tr("In {}")
+        text = tr("Out {}") if _out(entry) else tr("In {}")
         return (text if entry.punch.direction else "{}").format(f"{entry.punch.local:%H:%M}")
 
 

@@ -6,16 +6,17 @@ from typing import Final
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from facedesk.core.desk import Scene
-from facedesk.core.vision.camera import CameraStatus
-from facedesk.gui.context import Context
+from facedesk.core.faces.pipeline import Scene
+from facedesk.core.faces.vision.camera import CameraStatus
+from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.checkin import CheckInPanel
 from facedesk.gui.live.enroll import EnrollPanel
 from facedesk.gui.live.panel import Panel
-from facedesk.gui.live.recognition import Recognition
 from facedesk.gui.live.stage import Stage
 from facedesk.gui.live.verify import VerifyPanel
+from facedesk.gui.live.worker import Recognition
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.layout import row
 
 _NARROWEST_PANEL: Final = 364
@@ -84,7 +85,7 @@ class LivePage(QWidget):
             return
         self.stage.show_scene(None)
         self.stage.hint.say(
-            self.tr("Please use your PIN or badge") if state.problem else self.tr("Getting ready…")
+            tr("Please use your PIN or badge") if state.problem else tr("Getting ready…")
         )
 
 

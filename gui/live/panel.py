@@ -4,13 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from facedesk.core.desk import Desk, Scene
-from facedesk.core.vision.camera import Frame
-from facedesk.core.vision.images import PHOTO_SUFFIXES
-from facedesk.core.vision.quality import Hint
-from facedesk.gui.context import Context
-from facedesk.gui.live.recognition import Recognition
+from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.vision.images import PHOTO_SUFFIXES
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.system.language import tr
 from facedesk.gui.live.stage import Stage
+from facedesk.gui.live.worker import Recognition
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.dialogs import choose_files
 
@@ -29,14 +30,14 @@ class Panel(Card):
 
     def show_scene(self, scene: Scene) -> None:
         hint = scene.hint if scene.faces else Hint.NO_FACE
-        self.stage.hint.say(self.tr(hint.text) if hint else "")
+        self.stage.hint.say(tr(hint.text) if hint else "")
 
     def open_photos(self, paths: list[Path]) -> None:
         """Take photos that were chosen, or dropped on the window."""
 
     def choose_photos(self) -> None:
-        kinds = self.tr("Photos ({})").format(" ".join(f"*{end}" for end in PHOTO_SUFFIXES))
-        if paths := choose_files(self, self.tr("Open photos"), kinds):
+        kinds = tr("Photos ({})").format(" ".join(f"*{end}" for end in PHOTO_SUFFIXES))
+        if paths := choose_files(self, tr("Open photos"), kinds):
             self.open_photos(paths)
 
     def forget(self) -> None:

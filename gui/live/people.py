@@ -6,13 +6,14 @@ from typing import Final
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QCompleter, QLabel
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.errors import UserError
-from facedesk.core.store.database import Store
-from facedesk.core.store.faces import crops_of
-from facedesk.core.store.people import find_person, search_people
-from facedesk.core.vision.face import Image
-from facedesk.core.vision.shot import Shot
+from facedesk.core.faces.face_data import crops_of
+from facedesk.core.faces.vision.face import Image
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.people.roster import find_person, search_people
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import Store
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.gui.widgets.pictures import avatar
 from facedesk.gui.widgets.text import Field
 
@@ -54,7 +55,7 @@ class PersonField(Field):
             return chosen
         found = search_people(self._store, text, limit=2) if text.strip() else []
         if len(found) != 1:
-            raise UserError(self.tr("Type a name or an ID, and choose one person from the list."))
+            raise UserError(tr("Type a name or an ID, and choose one person from the list."))
         return found[0].person
 
     def _suggest(self, text: str) -> None:

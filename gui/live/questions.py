@@ -2,14 +2,15 @@
 
 from typing import Literal
 
-from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from facedesk.core.attendance.values import Person, check_text
-from facedesk.core.store.consent import Consent, notice_text
-from facedesk.core.vision.shot import Shot
-from facedesk.gui.context import Context
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.privacy.consent import Consent, notice_text
+from facedesk.core.records.person import Person
+from facedesk.core.records.text import check_text
+from facedesk.core.system.language import tr
 from facedesk.gui.live.people import picture, portrait
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.dialogs import Dialog
 from facedesk.gui.widgets.layout import STRETCH, column, form, row
 from facedesk.gui.widgets.text import Field, Label
@@ -25,14 +26,14 @@ def ask_consent(parent: QWidget, context: Context, name: str) -> Consent | None:
     signer = Field("", name)
     dialog = Dialog(
         parent,
-        QCoreApplication.translate("Enroll", "{}, please read this first").format(name),
+        tr("{}, please read this first").format(name),
         (notice, 1),
-        form((QCoreApplication.translate("Enroll", "Signed"), signer)),
+        form((tr("Signed"), signer)),
         width=740,
     )
-    dialog.add_cancel(QCoreApplication.translate("Enroll", "I do not agree"))
+    dialog.add_cancel(tr("I do not agree"))
     agree = dialog.add_action(
-        QCoreApplication.translate("Enroll", "I agree"),
+        tr("I agree"),
         lambda: check_text(signer.text(), "signer's name"),
     )
     agree.setDefault(False)
@@ -50,21 +51,18 @@ def ask_about_duplicate(
         name = Label(person.name, "strong", wrap=True, centred=True)
         faces.addLayout(column(face, name, Label(person.id, "caption", centred=True), gap=2))
     faces.addStretch(1)
-    text = QCoreApplication.translate(
-        "Enroll",
+    text = tr(
         "If this is {0}, the shots are added to {0}. If it is someone else, both are marked as "
         "look-alikes, and the desk will ask each of them for a PIN.",
     )
-    title = QCoreApplication.translate("Enroll", "This face is already enrolled")
+    title = tr("This face is already enrolled")
     dialog = Dialog(parent, title, faces, text=text.format(known.name), tone="warn", width=520)
     answers: list[Literal["same", "different"]] = []
     dialog.add_cancel()
     dialog.add_action(
-        QCoreApplication.translate("Enroll", "Different person"),
+        tr("Different person"),
         lambda: answers.append("different"),
         "plain",
     )
-    dialog.add_action(
-        QCoreApplication.translate("Enroll", "Same person"), lambda: answers.append("same"), "plain"
-    )
+    dialog.add_action(tr("Same person"), lambda: answers.append("same"), "plain")
     return answers[0] if dialog.ask() else None

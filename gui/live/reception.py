@@ -8,16 +8,25 @@ from typing import Final
 
 from PySide6.QtCore import QObject, Signal
 
-from facedesk.core.attendance.values import Direction, Method, Visitor
-from facedesk.core.checkin import Greeting, NotRecorded, check_in, disown, still_here, turn_round
-from facedesk.core.matching.verdict import Outcome, Verdict
-from facedesk.core.store.database import Store
-from facedesk.core.store.people import find_person
-from facedesk.core.store.pins import WrongPin, check_badge, check_pin
-from facedesk.gui import sound
-from facedesk.gui.context import Context
+from facedesk.core.checkin.recording import (
+    Greeting,
+    NotRecorded,
+    check_in,
+    disown,
+    still_here,
+    turn_round,
+)
+from facedesk.core.faces.matching.verdict import Outcome, Verdict
+from facedesk.core.people.pins import WrongPin, check_badge, check_pin
+from facedesk.core.people.roster import find_person
+from facedesk.core.records.punch import Direction, Method
+from facedesk.core.records.visitor import Visitor
+from facedesk.core.site.opening import Store
+from facedesk.core.system.language import tr
 from facedesk.gui.live.card import Result
 from facedesk.gui.live.stage import Stage
+from facedesk.gui.services import sound
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.dialogs import describe
 
 _PRESENCE_SECONDS: Final = 10
@@ -69,7 +78,7 @@ class Reception(QObject):
                 self.pin_needed.emit(code)
             else:
                 self.settled.emit()
-                self._refuse("identification-card", self.tr("Badge not accepted"), str(error))
+                self._refuse("identification-card", tr("Badge not accepted"), str(error))
 
         self._record(work, typed=True, wrong=wrong)
 
@@ -83,19 +92,19 @@ class Reception(QObject):
 
     def refuse(self, verdict: Verdict) -> None:
         if verdict.outcome is Outcome.UNKNOWN:
-            advice = self.tr("Use your PIN or badge, or sign in as a visitor.")
-            self._refuse("question", self.tr("Not recognised"), advice)
+            advice = tr("Use your PIN or badge, or sign in as a visitor.")
+            self._refuse("question", tr("Not recognised"), advice)
         else:
-            advice = self.tr("Step away and try again, or use your PIN or badge.")
-            self._refuse("eye-slash", self.tr("Could not confirm it's you"), advice)
+            advice = tr("Step away and try again, or use your PIN or badge.")
+            self._refuse("eye-slash", tr("Could not confirm it's you"), advice)
 
     def greet_visitor(self, visitor: Visitor, arriving: bool) -> None:
         if arriving:
-            status = self.tr("Signed in at {}").format(self._clock(visitor.arrived))
-            detail = self.tr("Here to see {}").format(visitor.host)
+            status = tr("Signed in at {}").format(self._clock(visitor.arrived))
+            detail = tr("Here to see {}").format(visitor.host)
             result = Result("good", "sign-in", status, visitor.name, detail, chime="in")
         else:
-            status, detail = self.tr("Signed out"), self.tr("Thank you for visiting")
+            status, detail = tr("Signed out"), tr("Thank you for visiting")
             result = Result("accent", "sign-out", status, visitor.name, detail, chime="out")
         self._card_without_face = result
         self._show(result)
@@ -106,10 +115,10 @@ class Reception(QObject):
         self._card_without_face = Result(
             "bad",
             "warning-octagon",
-            self.tr("Please tell the front desk"),
-            self.tr("NOT recorded"),
+            tr("Please tell the front desk"),
+            tr("NOT recorded"),
             error.cause if isinstance(error, NotRecorded) else describe(error),
-            ((self.tr("Try again"), retry),) if retry else (),
+            ((tr("Try again"), retry),) if retry else (),
             "refused",
             seconds=20,
         )
@@ -140,18 +149,18 @@ class Reception(QObject):
 
     def _greet(self, greeting: Greeting) -> None:
         if greeting.punch.clock_set_back:
-            self.noticed.emit(self.tr("This computer's clock has gone back. Please check it."))
+            self.noticed.emit(tr("This computer's clock has gone back. Please check it."))
         leaving = greeting.direction is Direction.OUT
         if greeting.repeat:
-            status = self.tr("Already out at {}") if leaving else self.tr("Already in at {}")
+            status = tr("Already out at {}") if leaving else tr("Already in at {}")
         else:
-            status = self.tr("Checked out at {}") if leaving else self.tr("Checked in at {}")
-        detail = self.tr("Goodbye") if leaving else self.tr("Welcome")
+            status = tr("Checked out at {}") if leaving else tr("Checked in at {}")
+        detail = tr("Goodbye") if leaving else tr("Welcome")
         if minutes := round(greeting.worked_today.total_seconds() / 60):
-            detail += self.tr(" · {} h {:02} min today").format(*divmod(minutes, 60))
-        offers = [(self.tr("That's not me"), partial(self._disown, greeting))]
+            detail += tr(" · {} h {:02} min today").format(*divmod(minutes, 60))
+        offers = [(tr("That's not me"), partial(self._disown, greeting))]
         if greeting.can_turn_round:
-            offers.append((self.tr("Wrong direction"), partial(self._turn_round, greeting)))
+            offers.append((tr("Wrong direction"), partial(self._turn_round, greeting)))
         self._show(
             Result(
                 "accent" if leaving else "good",
@@ -169,8 +178,8 @@ class Reception(QObject):
 
     def _disown(self, greeting: Greeting) -> None:
         def done(_: None) -> None:
-            advice = self.tr("Please use your ID and PIN.")
-            status, headline = self.tr("Sorry about that"), self.tr("Taken back")
+            advice = tr("Please use your ID and PIN.")
+            status, headline = tr("Sorry about that"), tr("Taken back")
             self._show(Result("warn", "arrow-counter-clockwise", status, headline, advice))
             self.pin_needed.emit("")
 
@@ -183,7 +192,7 @@ class Reception(QObject):
         )
 
     def _refuse(self, icon: str, headline: str, advice: str) -> None:
-        status = self.tr("Not checked in")
+        status = tr("Not checked in")
         self._show(Result("warn", icon, status, headline, advice, chime="refused", seconds=4))
 
     def _show(self, result: Result) -> None:

@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton
 
-from facedesk.core.vision.shot import Shot
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.system.language import tr
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, column, row, scrolling
 from facedesk.gui.widgets.pictures import avatar
@@ -33,7 +34,7 @@ class Shots(Well):
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         self._area = scrolling(self._grid)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        advice = self.tr("Shots appear here. One is enough; you can also drop photos here.")
+        advice = tr("Shots appear here. One is enough; you can also drop photos here.")
         self._advice = Label(advice, "muted", wrap=True, centred=True)
         self.setLayout(column(self._area, self._advice, margin=8, gap=0))
         self.setMinimumHeight(_SIZE + 20)
@@ -49,7 +50,7 @@ class Shots(Well):
             button.setIcon(QIcon(avatar("", shot.portrait(2 * _SIZE), _SIZE, radius=8)))
             button.setIconSize(QSize(_SIZE, _SIZE))
             button.setFixedSize(_SIZE + 2, _SIZE + 2)
-            button.setAccessibleName(self.tr("Drop this shot"))
+            button.setAccessibleName(tr("Drop this shot"))
             button.setToolTip(button.accessibleName())
             cross = row(STRETCH, Glyph("x", "muted", 18, disc=True))
             button.setLayout(column(cross, STRETCH, margin=2))

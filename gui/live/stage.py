@@ -5,7 +5,8 @@ from typing import Final
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
-from facedesk.core.vision.camera import CameraStatus
+from facedesk.core.faces.vision.camera import CameraStatus
+from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.card import Result, ResultCard
 from facedesk.gui.live.feed import Feed
@@ -55,9 +56,9 @@ class Stage(Feed):
         self.card = ResultCard()
         self.offers = boxed(
             row(
-                Button(self.tr("Open a photo"), self.photo_requested.emit, icon="image"),
-                Button(self.tr("Play a video"), self.video_requested.emit, icon="film-strip"),
-                Button(self.tr("Demo"), self.demo_requested.emit, icon="play"),
+                Button(tr("Open a photo"), self.photo_requested.emit, icon="image"),
+                Button(tr("Play a video"), self.video_requested.emit, icon="film-strip"),
+                Button(tr("Demo"), self.demo_requested.emit, icon="play"),
                 gap=8,
             )
         )
@@ -84,7 +85,7 @@ class Stage(Feed):
         self.hint.say("")
         opening = status is CameraStatus.OPENING
         self._no_picture.glyph.set("video-camera" if opening else "video-camera-slash", "accent")
-        trouble, _, remedy = self.tr(status.text).partition(". ")
-        meanwhile = self.tr("PINs and badges work without the camera.")
+        trouble, _, remedy = tr(status.text).partition(". ")
+        meanwhile = tr("PINs and badges work without the camera.")
         self._no_picture.title.setText(trouble.rstrip("."))
         self._no_picture.advice.setText(f"{remedy}\n{meanwhile}".strip())

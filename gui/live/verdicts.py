@@ -6,15 +6,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLayout, QWidget
 
-from facedesk.core.matching.calibration import HIGHEST_SCORE
-from facedesk.core.matching.verdict import Outcome, Verdict
-from facedesk.core.store.database import Store
-from facedesk.core.store.people import find_person
+from facedesk.core.faces.matching.calibration import HIGHEST_SCORE
+from facedesk.core.faces.matching.verdict import Outcome, Verdict
+from facedesk.core.people.roster import find_person
+from facedesk.core.site.opening import Store
+from facedesk.core.system.language import tr
 from facedesk.gui.live.people import portrait
-from facedesk.gui.theme import Tone, colour
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import column, row
 from facedesk.gui.widgets.text import Label
+from facedesk.gui.widgets.theme import Tone, colour
 
 _MOST_CANDIDATES: Final = 3
 
@@ -26,7 +27,7 @@ class ScoreBar(QWidget):
         super().__init__()
         self._score, self._threshold = score, threshold
         self.setFixedHeight(16)
-        self.setAccessibleName(self.tr("Score {:.1f}, threshold {:.1f}").format(score, threshold))
+        self.setAccessibleName(tr("Score {:.1f}, threshold {:.1f}").format(score, threshold))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         def place(score: float) -> float:
@@ -62,31 +63,31 @@ class VerdictView(QWidget):
         )
         if verdict.score is not None:
             if pair:
-                body.addLayout(_scored(self.tr("Likeness"), verdict.score, verdict.threshold))
+                body.addLayout(_scored(tr("Likeness"), verdict.score, verdict.threshold))
             for candidate in verdict.candidates[:_MOST_CANDIDATES]:
                 if person := find_person(store, candidate.person):
                     bar = _scored(person.name, candidate.score, verdict.threshold)
                     body.addLayout(row(portrait(store, person, 42), (bar, 1)))
-            key = self.tr("The mark is the threshold, {:.1f}.").format(verdict.threshold)
+            key = tr("The mark is the threshold, {:.1f}.").format(verdict.threshold)
             body.addWidget(Label(key, "caption"))
         self.setLayout(body)
 
     def _headline(self, store: Store, verdict: Verdict, claimed: str, pair: bool) -> str:
         match verdict.outcome:
             case Outcome.MATCH if pair:
-                return self.tr("The same person")
+                return tr("The same person")
             case Outcome.MATCH if person := find_person(store, verdict.person or ""):
-                return self.tr("This is {}").format(person.name)
+                return tr("This is {}").format(person.name)
             case Outcome.UNKNOWN if pair:
-                return self.tr("Not the same person")
+                return tr("Not the same person")
             case Outcome.UNKNOWN if claimed:
-                return self.tr("This is not {}").format(claimed)
+                return tr("This is not {}").format(claimed)
             case Outcome.UNKNOWN:
-                return self.tr("Nobody who is enrolled")
+                return tr("Nobody who is enrolled")
             case Outcome.AMBIGUOUS:
-                return self.tr("Too close to call")
+                return tr("Too close to call")
             case _:
-                return self.tr("Cannot tell")
+                return tr("Cannot tell")
 
 
 def _scored(name: str, score: float, threshold: float) -> QLayout:

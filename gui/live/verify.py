@@ -5,17 +5,18 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Final
 
-from facedesk.core.desk import Desk
-from facedesk.core.errors import UserError
-from facedesk.core.matching.verdict import Verdict
-from facedesk.core.vision.face import Image
-from facedesk.core.vision.images import read_photo
-from facedesk.gui.context import Context
+from facedesk.core.faces.matching.verdict import Verdict
+from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.vision.face import Image
+from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.people import PersonField, picture
-from facedesk.gui.live.recognition import Recognition
 from facedesk.gui.live.stage import Stage
 from facedesk.gui.live.verdicts import VerdictView
+from facedesk.gui.live.worker import Recognition
+from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import EmptyState
 from facedesk.gui.widgets.dialogs import describe
@@ -35,21 +36,19 @@ class VerifyPanel(Panel):
     def __init__(self, context: Context, stage: Stage, recognition: Recognition) -> None:
         super().__init__(context, stage, recognition)
         self._first: Image | None = None
-        self._question = Segments(
-            [self.tr("Who is this?"), self.tr("Is this…?"), self.tr("Compare")]
-        )
+        self._question = Segments([tr("Who is this?"), tr("Is this…?"), tr("Compare")])
         self._question.chosen.connect(self.forget)
-        self._person = PersonField(context.store, self.tr("Name or ID"))
+        self._person = PersonField(context.store, tr("Name or ID"))
         self._answer = column()
         self.body.addLayout(
             column(
-                Label(self.tr("Verify"), "title"),
+                Label(tr("Verify"), "title"),
                 self._question,
                 self._person,
                 (scrolling(self._answer), 1),
                 row(
-                    Button(self.tr("Open photo"), self.choose_photos, icon="image"),
-                    Button(self.tr("Use camera"), self.use_camera, icon="camera", kind="primary"),
+                    Button(tr("Open photo"), self.choose_photos, icon="image"),
+                    Button(tr("Use camera"), self.use_camera, icon="camera", kind="primary"),
                 ),
             )
         )
@@ -61,11 +60,11 @@ class VerifyPanel(Panel):
         self._first = None
         self._person.setVisible(self._question.current == Question.IS_THIS)
         icon, title, advice = (
-            ("user-focus", self.tr("Who is this?"), self.tr("See the closest people enrolled.")),
-            ("identification-card", self.tr("Is this the person?"), self.tr("Say who, above.")),
-            ("users", self.tr("One person, or two?"), self.tr("Give two pictures.")),
+            ("user-focus", tr("Who is this?"), tr("See the closest people enrolled.")),
+            ("identification-card", tr("Is this the person?"), tr("Say who, above.")),
+            ("users", tr("One person, or two?"), tr("Give two pictures.")),
         )[self._question.current]
-        use = self.tr("Use the camera, or open or drop a photo. Nothing is recorded.")
+        use = tr("Use the camera, or open or drop a photo. Nothing is recorded.")
         self._show(EmptyState(icon, title, f"{advice} {use}"))
 
     def open_photos(self, paths: list[Path]) -> None:
@@ -100,17 +99,17 @@ class VerifyPanel(Panel):
             )
             if verdict is None:
                 self._first = images[0]
-                self._show(pictures, Label(self.tr("Now the second one."), centred=True), STRETCH)
+                self._show(pictures, Label(tr("Now the second one."), centred=True), STRETCH)
                 return
             name, pair = claimed.name if claimed else "", question == Question.SAME
             self._show(pictures, VerdictView(self.context.store, verdict, name, pair), STRETCH)
 
         self._first = None
-        self._show(EmptyState("hourglass", self.tr("Looking…")))
+        self._show(EmptyState("hourglass", tr("Looking…")))
         self.ask(work, done, self._fail)
 
     def _fail(self, error: Exception) -> None:
-        self._show(EmptyState("warning", self.tr("Cannot tell"), describe(error)))
+        self._show(EmptyState("warning", tr("Cannot tell"), describe(error)))
 
     def _forget_erased(self, topic: str) -> None:
         if topic == "faces":

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton
 
-from facedesk.core.errors import UserError
-from facedesk.gui.theme import Colours, colours
+from facedesk.core.system.errors import UserError
 from facedesk.gui.widgets.icons import icon_pixmap
+from facedesk.gui.widgets.theme import Colours, colours
 
 Kind = Literal["plain", "primary", "danger", "quiet", "key"]
 

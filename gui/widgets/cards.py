@@ -4,10 +4,10 @@ from typing import Final
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from facedesk.gui.theme import Tone
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, Part, column, row
 from facedesk.gui.widgets.text import Label, restyle
+from facedesk.gui.widgets.theme import Tone
 
 TONE_ICONS: Final[dict[Tone, str]] = {
     "accent": "info",

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QWidget
 
-from facedesk.core.errors import UserError
-from facedesk.gui.theme import Tone
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.gui.widgets.buttons import Button, Kind
 from facedesk.gui.widgets.cards import TONE_ICONS, Banner
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, Part, column, row
 from facedesk.gui.widgets.text import Label
+from facedesk.gui.widgets.theme import Tone
 
 _ANY_WINDOW: Final = 16_000
 
@@ -67,7 +68,7 @@ class Dialog(Modal):
         )
 
     def add_cancel(self, text: str = "") -> Button:
-        button = Button(text or QCoreApplication.translate("Dialog", "Cancel"), self.reject)
+        button = Button(text or tr("Cancel"), self.reject)
         self._buttons.addWidget(button)
         return button
 
@@ -106,7 +107,7 @@ def tell(parent: QWidget | None, title: str, text: str = "", tone: Tone = "accen
     message = Label(text, wrap=True)
     message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     dialog = Dialog(parent, title, message, tone=tone)
-    dialog.add_action(QCoreApplication.translate("Dialog", "OK"))
+    dialog.add_action(tr("OK"))
     dialog.ask()
 
 
@@ -114,12 +115,12 @@ def describe(error: BaseException) -> str:
     """Return a user's error as it is, and a bug as a bug."""
     if isinstance(error, UserError | OSError):
         return str(error)
-    text = QCoreApplication.translate("Dialog", "FaceDesk hit a fault ({}). Its log has details.")
+    text = tr("FaceDesk hit a fault ({}). Its log has details.")
     return text.format(type(error).__name__)
 
 
 def show_error(parent: QWidget | None, error: BaseException) -> None:
-    tell(parent, QCoreApplication.translate("Dialog", "That did not work"), describe(error), "warn")
+    tell(parent, tr("That did not work"), describe(error), "warn")
 
 
 def confirm(

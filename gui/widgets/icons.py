@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.packages import package_folder
-from facedesk.gui.theme import Tone, colour
+from facedesk.core.system.packages import package_folder
+from facedesk.gui.widgets.theme import Tone, colour
 
 
 @cache

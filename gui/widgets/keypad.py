@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
+from facedesk.core.system.language import tr
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.layout import boxed, column, row
 from facedesk.gui.widgets.text import Field
@@ -28,9 +29,9 @@ class Letters(QWidget):
         self._keys: list[Button] = []
         lines = ("1234567890", "qwertyuiop", "asdfghjkl'", "zxcvbnm")
         rows = [row(*map(self._letter, line), gap=3) for line in lines]
-        rows[-1].insertWidget(0, _key("", self._shift, self.tr("Shift"), "arrow-fat-up"))
-        rows[-1].addWidget(_key("", self._erase, self.tr("Delete"), "backspace"))
-        space = _key(self.tr("space"), partial(self._type, " "))
+        rows[-1].insertWidget(0, _key("", self._shift, tr("Shift"), "arrow-fat-up"))
+        rows[-1].addWidget(_key("", self._erase, tr("Delete"), "backspace"))
+        space = _key(tr("space"), partial(self._type, " "))
         ends = row((self._letter("-"), 1), (space, 5), (self._letter("."), 1), gap=3)
         self.setLayout(column(*rows, ends, gap=4))
         for field in fields:
@@ -85,8 +86,8 @@ class Keypad(QWidget):
         self.setFocusProxy(self.field)
 
         keys = [_key(digit, partial(self.field.insert, digit)) for digit in "1234567890"]
-        keys.insert(9, _key("", self.field.backspace, self.tr("Delete"), "backspace"))
-        keys.append(Button(self.tr("OK"), self._enter, kind="primary"))
+        keys.insert(9, _key("", self.field.backspace, tr("Delete"), "backspace"))
+        keys.append(Button(tr("OK"), self._enter, kind="primary"))
         grid = QGridLayout()
         grid.setSpacing(8)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -100,7 +101,7 @@ class Keypad(QWidget):
     def switch_keys(self) -> None:
         """Go from digits to letters, or back."""
         if self._keys.count() == 1:
-            enter = Button(self.tr("OK"), self._enter, kind="primary")
+            enter = Button(tr("OK"), self._enter, kind="primary")
             self._keys.addWidget(boxed(column(Letters(self.field), enter, gap=8)))
         self._keys.setCurrentIndex(1 - self._keys.currentIndex())
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QImage, QPainter, QPainterPath, QPixmap
 
-from facedesk.gui.theme import colour
+from facedesk.gui.widgets.theme import colour
 
 if TYPE_CHECKING:
-    from facedesk.core.vision.face import Image
+    from facedesk.core.faces.vision.face import Image
 
 
 def to_qimage(image: "Image") -> QImage:

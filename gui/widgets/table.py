@@ -9,8 +9,8 @@ from PySide6.QtCore import QPersistentModelIndex as Persistent
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QScroller, QTableView, QWidget
 
-from facedesk.gui.theme import Tone, colour
 from facedesk.gui.widgets.layout import column
+from facedesk.gui.widgets.theme import Tone, colour
 
 Row = TypeVar("Row")
 

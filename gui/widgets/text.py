@@ -6,7 +6,7 @@ from typing import Literal
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 
-from facedesk.gui.theme import Tone
+from facedesk.gui.widgets.theme import Tone
 
 Role = Literal[
     "giant",

@@ -8,8 +8,8 @@ from datetime import timedelta
 import openpyxl
 import pytest
 
-from facedesk.core.store import audit
-from facedesk.core.store.database import open_store
+from facedesk.core.site import audit
+from facedesk.core.site.opening import open_store
 from support.attendance import at
 
 NAMES = ["李娜", "محمد", "O'Brien", "<b>x</b>", "=1+1"]

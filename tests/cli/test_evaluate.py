@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 import cv2
 import pytest
 
-from facedesk.core.folders import Folders
+from facedesk.core.faces.matching.calibration import Calibration, find_calibration
+from facedesk.core.faces.networks.weights import last_change
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
 from facedesk.core.lab.embedding import Embedder
-from facedesk.core.matching.calibration import Calibration, find_calibration
-from facedesk.core.networks.weights import last_change
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.system.folders import Folders
 from support.data import evaluation_data
 from support.scenes import room
 

@@ -3,7 +3,7 @@ import shutil
 import cv2
 import pytest
 
-from facedesk.core.samples import sample_photos
+from facedesk.core.faces.samples import sample_photos
 from support.scenes import ADA, BEN, STRANGER, at_desk, room
 
 

@@ -7,8 +7,10 @@ import pytest
 from PIL import Image, ImageOps
 from skimage.data import astronaut
 
-from facedesk.core.store import audit, keys, migrations, pins
-from facedesk.core.store.database import open_store
+from facedesk.core.people import pins
+from facedesk.core.site import audit, keys
+from facedesk.core.site.opening import open_store
+from facedesk.core.store import migrations
 from support.site import NOW
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -9,11 +9,13 @@ from zipfile import ZipFile
 import pytest
 from PIL import Image
 
-from facedesk.core.logs import log_path, logging_to
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.core.store import audit, pins
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.people import pins
+from facedesk.core.site import audit
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
-from facedesk.core.store.database import DATABASE_NAME, open_store
+from facedesk.core.store.database import DATABASE_NAME
+from facedesk.core.system.logs import log_path, logging_to
 from support.site import (
     NOW,
     PASSPHRASE,

@@ -2,11 +2,11 @@
 
 import pytest
 
-from facedesk.core.store.database import open_store
-from facedesk.core.store.settings import change_settings
-from facedesk.gui.context import Context
-from facedesk.gui.garbage import collecting_on_this_thread
-from facedesk.gui.theme import apply_theme
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings
+from facedesk.gui.services.context import Context
+from facedesk.gui.services.garbage import collecting_on_this_thread
+from facedesk.gui.widgets.theme import apply_theme
 from support.clock import Clock
 from support.leaks import nothing_leaked
 

@@ -7,22 +7,22 @@ from threading import Event
 import pytest
 from PySide6.QtWidgets import QTableView
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.engine import Engine
-from facedesk.core.enrollment import take_shot
-from facedesk.core.folders import Folders
+from facedesk.core.faces import face_data
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.gallery import template_bytes
+from facedesk.core.faces.samples import SAMPLE_PEOPLE
 from facedesk.core.lab.adoption import adopt, on_probation
-from facedesk.core.matching.gallery import template_bytes
-from facedesk.core.samples import SAMPLE_PEOPLE
-from facedesk.core.settings import Settings
-from facedesk.core.store import faces
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.erasure import erase_person
-from facedesk.core.store.people import save_person
-from facedesk.gui.pages import accuracy
-from facedesk.gui.pages.accuracy_views import Chart
-from facedesk.gui.theme import DARK, LIGHT, apply_theme
+from facedesk.core.people.enrollment import take_shot
+from facedesk.core.people.roster import save_person
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.privacy.erasure import erase_person
+from facedesk.core.records.person import Person
+from facedesk.core.records.settings import Settings
+from facedesk.core.system.folders import Folders
+from facedesk.gui.pages.accuracy import page as accuracy
+from facedesk.gui.pages.accuracy.views import Chart
 from facedesk.gui.widgets.buttons import Button
+from facedesk.gui.widgets.theme import DARK, LIGHT, apply_theme
 from support.qt import answering, button, cells, click, visible, words
 from support.scenes import ADA, BEN, photo
 
@@ -48,7 +48,7 @@ def add(context, stored):
         kind, shots = stored
         save_person(context.store, Person(name, name))
         consent = Consent("I agree.", name, datetime.now(UTC))
-        faces.add_shots(context.store, name, kind, [shots[person, n] for n in numbers], consent)
+        face_data.add_shots(context.store, name, kind, [shots[person, n] for n in numbers], consent)
         context.refresh()
 
     return add
@@ -135,7 +135,7 @@ def test_one_face_under_two_ids_is_an_alarm_until_it_is_marked(page, context, st
     assert "got another's name" in measured("Look-alikes")
     first, second, _, treatment = listed(page)[0]
     assert (first, second, treatment) == ("Twin", f"s{ADA}", "Could be confused")
-    faces.mark_look_alikes(context.store, "Twin", f"s{ADA}")
+    face_data.mark_look_alikes(context.store, "Twin", f"s{ADA}")
     assert "tells your people apart" in measured()
     assert listed(page)[0][3] == "Both are asked for a PIN"
     erase_person(context.store, "Twin")

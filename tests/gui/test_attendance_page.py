@@ -3,13 +3,15 @@ import csv
 import pytest
 from PySide6.QtWidgets import QComboBox, QTableView
 
-from facedesk.core.attendance.expected import Expected
-from facedesk.core.attendance.values import Method, Person
-from facedesk.core.checkin import check_in
-from facedesk.core.store import audit, visitors
-from facedesk.core.store.people import all_people, save_person
-from facedesk.gui.pages.attendance import AttendancePage
-from facedesk.gui.pages.importing import import_roster
+from facedesk.core.checkin.recording import check_in
+from facedesk.core.people.roster import all_people, save_person
+from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Method
+from facedesk.core.records.schedule import Expected
+from facedesk.core.site import audit
+from facedesk.core.store import visitors
+from facedesk.gui.pages.attendance.page import AttendancePage
+from facedesk.gui.pages.importing.dialog import import_roster
 from support.attendance import at, march, outline, record
 from support.qt import answering, button, cells, click, fill, visible, words
 

@@ -2,8 +2,8 @@ import threading
 
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.errors import Cancelled, UserError
-from facedesk.core.store.settings import change_settings
+from facedesk.core.site.settings import change_settings
+from facedesk.core.system.errors import Cancelled, UserError
 from support.qt import answering, click
 
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from facedesk.core.folders import Folders
-from facedesk.gui.pages.settings_models import ModelsSection
+from facedesk.core.system.folders import Folders
+from facedesk.gui.pages.settings.models import ModelsSection
 from support.encoders import arcface_onnx, crowd
 from support.qt import answering, click, words
 

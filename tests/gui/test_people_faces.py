@@ -7,14 +7,14 @@ import pytest
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core import bulk_enrollment
-from facedesk.core.attendance.values import Person
-from facedesk.core.recognition import Recogniser
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.core.store.consent import register
-from facedesk.core.store.faces import count_faces, mark_look_alikes, shot_ids
-from facedesk.core.store.people import find_person, save_person
-from facedesk.gui.pages.people import PeoplePage
+from facedesk.core.faces.face_data import count_faces, mark_look_alikes, shot_ids
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.people import photos
+from facedesk.core.people.roster import find_person, save_person
+from facedesk.core.privacy.consent import register
+from facedesk.core.records.person import Person
+from facedesk.gui.pages.people.page import PeoplePage
 from facedesk.gui.widgets.pictures import avatar
 from support.qt import answering, cells, click, fill, words
 
@@ -34,7 +34,7 @@ def page(qtbot, context):
 def ada(page, context):
     save_person(context.store, Person("1", "Ada"))
     recogniser = Recogniser(context.store, context.folders.models)
-    list(bulk_enrollment.enroll_photos(recogniser, {"1": sample_photos(5)[:2]}, "Room 2"))
+    list(photos.enroll_photos(recogniser, {"1": sample_photos(5)[:2]}, "Room 2"))
     context.refresh()
     return shot_ids(context.store, "1")
 
@@ -139,14 +139,14 @@ def test_a_cancelled_run_reports_those_who_were_enrolled(
     (tmp_path / "staff").mkdir()
     for person in SAMPLE_PEOPLE[:3]:
         shutil.copy(sample_photos(person)[0], tmp_path / f"staff/{person}.pgm")
-    real, cancelled = bulk_enrollment.enroll_photos, Event()
+    real, cancelled = photos.enroll_photos, Event()
 
     def held_after_the_first(*arguments):
         for result in real(*arguments):
             yield result
             cancelled.wait(60)
 
-    monkeypatch.setattr(bulk_enrollment, "enroll_photos", held_after_the_first)
+    monkeypatch.setattr(photos, "enroll_photos", held_after_the_first)
     with answering(tmp_path / "staff", consent, "Done") as said:
         click(page, "Enroll from photos")
         qtbot.waitUntil(lambda: count_faces(context.store) == 1, timeout=120_000)

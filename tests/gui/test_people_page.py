@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtCore import QTime
 from PySide6.QtWidgets import QLabel
 
-from facedesk.core.attendance.expected import Expected
-from facedesk.core.attendance.values import Person
-from facedesk.core.store import people as roster
-from facedesk.core.store.people import find_person, save_person
-from facedesk.core.store.pins import check_badge, check_pin, has_badge, has_pin, set_badge
-from facedesk.gui.pages.people import PeoplePage
+from facedesk.core.people import roster
+from facedesk.core.people.pins import check_badge, check_pin, has_badge, has_pin, set_badge
+from facedesk.core.people.roster import find_person, save_person
+from facedesk.core.records.person import Person
+from facedesk.core.records.schedule import Expected
+from facedesk.gui.pages.people.page import PeoplePage
 from support.qt import answering, cells, click, fill, press_keys, words
 
 STAFF = [
@@ -111,7 +111,7 @@ def test_a_long_roster_is_read_only_as_far_as_it_is_seen(qtbot, page, context, m
         read.extend(found := roster.search_people(*arguments, **options))
         return found
 
-    monkeypatch.setattr("facedesk.gui.pages.people_rows.search_people", counted)
+    monkeypatch.setattr("facedesk.gui.pages.people.rows.search_people", counted)
     context.refresh()
     page.table.scrollToBottom()
     page.table.selectRow(2003)

@@ -1,15 +1,16 @@
 import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
-from facedesk.core.store import consent
+from facedesk.core.backup.portable import write_portable
+from facedesk.core.people.roster import get_person
+from facedesk.core.privacy import consent
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
-from facedesk.core.store.database import DATABASE_NAME, open_store
-from facedesk.core.store.people import get_person
-from facedesk.core.store.portable import write_portable
-from facedesk.gui.pages import privacy_actions
-from facedesk.gui.pages.backups import BackupsSection
-from facedesk.gui.pages.privacy import PrivacySection
-from facedesk.gui.pages.recovery import open_or_recover
+from facedesk.core.store.database import DATABASE_NAME
+from facedesk.gui.pages.backups.recovery import open_or_recover
+from facedesk.gui.pages.backups.section import BackupsSection
+from facedesk.gui.pages.privacy import actions
+from facedesk.gui.pages.privacy.section import PrivacySection
 from support.qt import answering, click, fill, words
 from support.site import (
     DAY,
@@ -85,7 +86,7 @@ def test_an_unused_face_is_listed_and_can_be_erased_with_a_receipt(show, context
 def test_cancelling_an_erasure_erases_nothing(show, context, settle):
     section, ann = show(PrivacySection), get_person(context.store, "1")
     with answering("Cancel"):
-        privacy_actions.erase_person(section, context, ann)
+        actions.erase_person(section, context, ann)
         settle()
     assert enrolled(context.store) == {"1"}
 

@@ -6,11 +6,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from facedesk.core.autostart import starts_at_login
-from facedesk.core.settings import Settings
-from facedesk.core.store.pins import check_admin_pin, has_admin_pin
-from facedesk.core.store.settings import change_settings, load_settings
-from facedesk.gui.pages.settings import SettingsPage
+from facedesk.core.people.pins import check_admin_pin, has_admin_pin
+from facedesk.core.records.settings import Settings
+from facedesk.core.site.settings import change_settings, load_settings
+from facedesk.core.system.autostart import starts_at_login
+from facedesk.gui.pages.settings.page import SettingsPage
 from support.cameras import Webcam, plug_in
 from support.qt import answering, click, fill, words
 

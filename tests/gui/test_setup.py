@@ -5,14 +5,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from facedesk.core.folders import Folders
-from facedesk.core.networks.catalogue import CATALOGUE
-from facedesk.core.networks.weights import is_installed
-from facedesk.core.store.pins import check_admin_pin, set_admin_pin
-from facedesk.core.store.settings import is_set_up
+from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.weights import is_installed
+from facedesk.core.people.pins import check_admin_pin, set_admin_pin
+from facedesk.core.site.settings import is_set_up
+from facedesk.core.system.folders import Folders
 from facedesk.gui.live.feed import Feed
-from facedesk.gui.pages.models import ModelList
-from facedesk.gui.setup import SetupDialog, run_setup
+from facedesk.gui.pages.settings.model_list import ModelList
+from facedesk.gui.shell.setup import SetupDialog, run_setup
 from support.cameras import Webcam, plug_in
 from support.data import evaluation_data
 from support.makers import makers_site

@@ -2,8 +2,8 @@
 
 import pytest
 
-from facedesk.core.store.database import open_store
-from facedesk.core.store.settings import change_settings, mark_set_up
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings, mark_set_up
 from support.clock import Clock
 from support.desk import FrontDesk
 from support.leaks import nothing_leaked

@@ -11,8 +11,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from facedesk.core.store.settings import change_settings
-from facedesk.core.vision.quality import Hint
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.site.settings import change_settings
 from support.data import evaluation_data
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import answering

@@ -6,13 +6,13 @@ import cv2
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.samples import sample_photos
-from facedesk.core.store.consent import notice_text, register
-from facedesk.core.store.faces import count_faces, look_alikes, shot_ids
-from facedesk.core.store.people import all_people, save_person
-from facedesk.core.store.pins import has_pin, set_badge
-from facedesk.gui.demo_camera import in_the_room
+from facedesk.core.faces.face_data import count_faces, look_alikes, shot_ids
+from facedesk.core.faces.samples import sample_photos
+from facedesk.core.people.pins import has_pin, set_badge
+from facedesk.core.people.roster import all_people, save_person
+from facedesk.core.privacy.consent import notice_text, register
+from facedesk.core.records.person import Person
+from facedesk.gui.demo.camera import in_the_room
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import answering, words
 

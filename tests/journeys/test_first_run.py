@@ -3,10 +3,10 @@ from contextlib import ExitStack
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.store.database import open_store
-from facedesk.core.store.settings import change_settings, is_set_up
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings, is_set_up
 from facedesk.gui.live.feed import Feed
-from facedesk.gui.pages.settings_camera import CameraChoice
+from facedesk.gui.pages.settings.camera import CameraChoice
 from facedesk.main import main
 from support.cameras import plug_in
 from support.desk import ADA, punches

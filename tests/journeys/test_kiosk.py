@@ -7,11 +7,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.store.keys import face_key_folder
-from facedesk.core.store.pins import set_admin_pin
-from facedesk.gui.display import NO_DISPLAY
+from facedesk.core.people.pins import set_admin_pin
+from facedesk.core.site.keys import face_key_folder
 from facedesk.gui.live.feed import Feed
-from facedesk.gui.lock import Lock
+from facedesk.gui.services.display import NO_DISPLAY
+from facedesk.gui.shell.lock import Lock
 from support.desk import ADA, enrolled, launch
 from support.qt import answering, click, fill, words
 
@@ -110,7 +110,7 @@ def test_set_up_shows_the_camera_given_for_one_run_and_does_not_keep_it(desk):
 def test_a_site_enrolled_from_the_command_line_goes_straight_to_checking_in(
     desk, facedesk, folders, monkeypatch
 ):
-    monkeypatch.setattr("facedesk.gui.lifetime._FIRST_UPKEEP_MS", 0)
+    monkeypatch.setattr("facedesk.gui.shell.lifetime._FIRST_UPKEEP_MS", 0)
     enrolled(facedesk, ADA, "1", "Ada")
     facedesk("config", "set", "liveness", "false")
     desk.step_up(ADA, 4)

@@ -4,12 +4,13 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-from facedesk.core.desk import Desk
-from facedesk.core.samples import sample_photos
+from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.samples import sample_photos
+from facedesk.core.people.pins import set_pin
+from facedesk.core.site.keys import face_key_folder
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
-from facedesk.core.store.database import DATABASE_NAME, open_store
-from facedesk.core.store.keys import face_key_folder
-from facedesk.core.store.pins import set_pin
+from facedesk.core.store.database import DATABASE_NAME
 from support.desk import ADA, BEN, enrolled, launch, punches
 from support.qt import answering, words
 from support.site import wreck_table

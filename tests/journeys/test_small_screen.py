@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QAbstractButton, QLabel, QTabWidget
 
-from facedesk.core.store.settings import change_settings
+from facedesk.core.site.settings import change_settings
 from facedesk.gui.widgets.dialogs import Shade
 from support.desk import ADA, enrolled, pause
 from support.qt import answering, click, visible

@@ -7,10 +7,10 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QTableView
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.store.people import save_person
-from facedesk.core.store.pins import set_pin
-from facedesk.core.store.settings import change_settings
+from facedesk.core.people.pins import set_pin
+from facedesk.core.people.roster import save_person
+from facedesk.core.records.person import Person
+from facedesk.core.site.settings import change_settings
 from support.attendance import at
 from support.qt import answering, cells, click, fill, visible
 

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from facedesk.core.samples import sample_photos
+from facedesk.core.faces.samples import sample_photos
 from support.scenes import ADA, BEN, STRANGER
 
 SHIPPED = ("cli", "core", "gui", "resources")

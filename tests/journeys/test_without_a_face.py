@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.store.faces import count_faces, mark_look_alikes
-from facedesk.core.store.people import save_person
-from facedesk.core.store.pins import set_badge, set_pin
-from facedesk.core.store.settings import change_settings
+from facedesk.core.faces.face_data import count_faces, mark_look_alikes
+from facedesk.core.people.pins import set_badge, set_pin
+from facedesk.core.people.roster import save_person
+from facedesk.core.records.person import Person
+from facedesk.core.site.settings import change_settings
 from facedesk.core.store.visitors import visitors_on_site
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import press_keys, words

@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 from hypothesis import strategies as st
 
-from facedesk.core.attendance.days import Days
-from facedesk.core.attendance.values import Direction, Method, new_punch
+from facedesk.core.hours.reading import timesheet
+from facedesk.core.records.days import Days
+from facedesk.core.records.punch import Direction, Method, new_punch
 from facedesk.core.store.punches import add_punches
-from facedesk.core.timesheets import timesheet
 
 
 def at(text, zone="UTC"):

@@ -12,12 +12,15 @@ from itertools import count as counting
 from pathlib import Path
 from random import Random
 
-from facedesk.core import imports
-from facedesk.core.store import audit, faces, migrations
+from facedesk.core.backup.restore import restore
+from facedesk.core.exchange import imports
+from facedesk.core.faces import face_data
+from facedesk.core.privacy.erasure import erase_person, sweep
+from facedesk.core.site import audit
+from facedesk.core.site.opening import open_store
+from facedesk.core.store import migrations
 from facedesk.core.store.backups import list_backups, make_backup
-from facedesk.core.store.database import DATABASE_NAME, Store, open_store
-from facedesk.core.store.erasure import erase_person, sweep
-from facedesk.core.store.restore import restore
+from facedesk.core.store.database import DATABASE_NAME, Store
 from support.site import DAY, NOW, add_face, count, enrolled, punch
 
 ROSTER_ROWS = 200
@@ -64,9 +67,9 @@ class Importing:
 class ReEncoding:
     def work(self, store):
         for number in counting(count(store, "templates")):
-            waiting = faces.shots_without_template(store, f"m{number}")
-            made = [(shot, faces.read_crop(store, shot)[:512]) for shot in waiting]
-            faces.add_templates(store, f"m{number}", made)
+            waiting = face_data.shots_without_template(store, f"m{number}")
+            made = [(shot, face_data.read_crop(store, shot)[:512]) for shot in waiting]
+            face_data.add_templates(store, f"m{number}", made)
             yield f"m{number}"
 
     def check(self, store, done):

@@ -11,10 +11,10 @@ import cv2
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.samples import sample_photos
+from facedesk.core.faces.samples import sample_photos
 from facedesk.core.store.punches import latest_punches
-from facedesk.gui.demo_camera import in_the_room
-from facedesk.gui.window import Window
+from facedesk.gui.demo.camera import in_the_room
+from facedesk.gui.shell.window import Window
 from facedesk.main import main
 from support.qt import answering, click, fill, press_keys, words
 

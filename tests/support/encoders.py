@@ -6,8 +6,8 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-from facedesk.core.networks.weights import read_weights
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.faces.networks.weights import read_weights
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
 
 _SOUND_SIZE = 10_318
 
@@ -40,7 +40,7 @@ def arcface_onnx(channels_last=False, mean=127.5, spread=127.5):
     """The built-in network behind ArcFace's interface: it is given (RGB - mean) / spread."""
     import torch
 
-    from facedesk.core.networks.definitions import build
+    from facedesk.core.faces.networks.definitions import build
 
     class Wrapped(torch.nn.Module):
         def __init__(self):

@@ -6,7 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
-from facedesk.core.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.catalogue import CATALOGUE
 
 
 class _Files(SimpleHTTPRequestHandler):

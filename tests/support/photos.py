@@ -7,7 +7,7 @@ import PIL.Image
 import pillow_heif
 from PIL.Image import Transpose
 
-from facedesk.core.packages import package_folder
+from facedesk.core.system.packages import package_folder
 
 ORIENTATION = 0x0112
 STORED_AS = {

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from facedesk.gui.jobs import ProgressDialog
+from facedesk.gui.services.jobs import ProgressDialog
 
 
 def visible(root, kind):

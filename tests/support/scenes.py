@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from facedesk.core.samples import sample_photos
-from facedesk.core.vision.camera import Frame
-from facedesk.core.vision.images import read_photo
+from facedesk.core.faces.samples import sample_photos
+from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.vision.images import read_photo
 
 ADA, BEN, CAL, STRANGER = 10, 5, 22, 18
 

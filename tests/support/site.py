@@ -8,11 +8,12 @@ from random import Random
 import keyring.backend
 import keyring.errors
 
-from facedesk.core.attendance.values import Method, Person
-from facedesk.core.checkin import check_in
-from facedesk.core.store import faces
-from facedesk.core.store.consent import Consent, notice_text
-from facedesk.core.store.people import save_person
+from facedesk.core.checkin.recording import check_in
+from facedesk.core.faces import face_data
+from facedesk.core.people.roster import save_person
+from facedesk.core.privacy.consent import Consent, notice_text
+from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Method
 
 NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
 DAY = timedelta(days=1)
@@ -30,7 +31,7 @@ def add_face(store, person_id, name=None, now=NOW, shots=None):
     with store.transaction():
         save_person(store, Person(person_id, name))
         consent = Consent(notice_text(store), name, now)
-        faces.add_shots(store, person_id, MODEL, shots or shots_for(person_id), consent, now)
+        face_data.add_shots(store, person_id, MODEL, shots or shots_for(person_id), consent, now)
 
 
 def punch(store, person_id, now=NOW):
@@ -38,7 +39,7 @@ def punch(store, person_id, now=NOW):
 
 
 def enrolled(store):
-    return {person_id for person_id, _ in faces.templates(store, MODEL)}
+    return {person_id for person_id, _ in face_data.templates(store, MODEL)}
 
 
 def count(store, table):

@@ -2,13 +2,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.engine import Engine
-from facedesk.core.enrollment import enroll, take_shot
-from facedesk.core.recognition import Recogniser
-from facedesk.core.settings import Settings
-from facedesk.core.store.consent import Consent
-from facedesk.core.store.database import open_store
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.person import Person
+from facedesk.core.records.settings import Settings
+from facedesk.core.site.opening import open_store
 
 
 @pytest.fixture(scope="session")

@@ -1,17 +1,17 @@
 import cv2
 import pytest
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.burst import Burst
-from facedesk.core.engine import ShotRefused
-from facedesk.core.enrollment import enroll, review, take_shot
-from facedesk.core.errors import UserError
-from facedesk.core.matching.verdict import Outcome
-from facedesk.core.recognition import Recogniser
-from facedesk.core.store import faces
-from facedesk.core.store.database import open_store
-from facedesk.core.store.people import find_person, set_active
-from facedesk.core.vision.quality import Hint
+from facedesk.core.faces import face_data
+from facedesk.core.faces.burst import Burst
+from facedesk.core.faces.engine import ShotRefused
+from facedesk.core.faces.matching.verdict import Outcome
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.people.enrollment import enroll, review, take_shot
+from facedesk.core.people.roster import find_person, set_active
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import open_store
+from facedesk.core.system.errors import UserError
 from support.scenes import ADA, BEN, STRANGER, at_desk, photo, room
 
 
@@ -50,7 +50,7 @@ def test_many_photos_of_someone_else_cannot_be_added_to_a_person(store, add):
     with pytest.raises(UserError, match="not of the same person"):
         add("ada", *(photo(BEN, n) for n in range(3)))
     add("ada", photo(ADA, 1))
-    assert len(faces.shot_ids(store, "ada")) == 2
+    assert len(face_data.shot_ids(store, "ada")) == 2
 
 
 def test_a_known_face_is_refused_unless_it_is_a_look_alike(recogniser, folders, store, add):

@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facedesk.core.errors import UserError
-from facedesk.core.matching.calibration import Calibration
-from facedesk.core.matching.fitting import fit_calibration
-from facedesk.core.matching.gallery import Gallery, template_bytes
-from facedesk.core.matching.templates import likeness
-from facedesk.core.matching.threshold import site_shift, threshold
-from facedesk.core.matching.verdict import Outcome
-from facedesk.core.samples import SAMPLE_PEOPLE
+from facedesk.core.faces.matching.calibration import Calibration
+from facedesk.core.faces.matching.fitting import fit_calibration
+from facedesk.core.faces.matching.gallery import Gallery, template_bytes
+from facedesk.core.faces.matching.templates import likeness
+from facedesk.core.faces.matching.threshold import site_shift, threshold
+from facedesk.core.faces.matching.verdict import Outcome
+from facedesk.core.faces.samples import SAMPLE_PEOPLE
+from facedesk.core.system.errors import UserError
 from support.scenes import ADA, BEN, CAL, photo
 
 strictnesses, sizes = st.sampled_from([100, 1000, 10000]), st.integers(0, 200_000)

@@ -7,15 +7,15 @@ from threading import Thread
 
 import pytest
 
-from facedesk.core.errors import Cancelled, UserError
-from facedesk.core.folders import Folders
-from facedesk.core.models import add_model, use_encoder
-from facedesk.core.networks.catalogue import CATALOGUE, WeightsFile
-from facedesk.core.networks.weights import install, is_installed
-from facedesk.core.progress import unwatched
-from facedesk.core.recognition import Recogniser
-from facedesk.core.store import faces
-from facedesk.core.store.settings import load_settings
+from facedesk.core.faces import face_data
+from facedesk.core.faces.models import add_model, use_encoder
+from facedesk.core.faces.networks.catalogue import CATALOGUE, WeightsFile
+from facedesk.core.faces.networks.weights import install, is_installed
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.site.settings import load_settings
+from facedesk.core.system.errors import Cancelled, UserError
+from facedesk.core.system.folders import Folders
+from facedesk.core.system.progress import unwatched
 from support.models import model_source
 from support.scenes import ADA, BEN, photo
 
@@ -99,7 +99,7 @@ def test_a_cancelled_change_of_model_changes_nothing(store, folders, recommended
     with pytest.raises(Cancelled):
         use_encoder(store, recommended_models, "resnet29+facenet-casia", cancel)
     assert load_settings(store).encoder == "auto"
-    assert store.value("SELECT count(*) FROM templates") == faces.count_faces(store) == 2
+    assert store.value("SELECT count(*) FROM templates") == face_data.count_faces(store) == 2
 
 
 def test_a_damaged_model_gives_way_to_the_built_in_one(store, folders, add, notices):

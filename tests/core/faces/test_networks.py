@@ -10,14 +10,14 @@ import dlib
 import numpy as np
 import pytest
 
-from facedesk.core.errors import UserError
-from facedesk.core.networks.cache import converted
-from facedesk.core.networks.definitions import build
-from facedesk.core.networks.runtime import Runtime, torch_network
-from facedesk.core.packages import package_folder
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.core.vision.alignment import FRAMINGS
-from facedesk.core.vision.detection import Detector
+from facedesk.core.faces.networks.cache import converted
+from facedesk.core.faces.networks.definitions import build
+from facedesk.core.faces.networks.runtime import Runtime, torch_network
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
+from facedesk.core.faces.vision.alignment import FRAMINGS
+from facedesk.core.faces.vision.detection import Detector
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.packages import package_folder
 from support.models import model_source
 from support.photos import portrait_pixels
 from support.scenes import ADA, BEN, photo, room

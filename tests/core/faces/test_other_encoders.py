@@ -9,14 +9,14 @@ from safetensors.torch import save
 from torch import nn
 from torch.nn import functional
 
-from facedesk.core.errors import Cancelled
-from facedesk.core.folders import Folders
-from facedesk.core.models import add_model
-from facedesk.core.networks.checkpoints import read_state
-from facedesk.core.networks.definitions import build
-from facedesk.core.networks.own import find_own, own_folder, own_names
-from facedesk.core.networks.weights import read_weights
-from facedesk.core.store.settings import load_settings
+from facedesk.core.faces.models import add_model
+from facedesk.core.faces.networks.checkpoints import read_state
+from facedesk.core.faces.networks.definitions import build
+from facedesk.core.faces.networks.own import find_own, own_folder, own_names
+from facedesk.core.faces.networks.weights import read_weights
+from facedesk.core.site.settings import load_settings
+from facedesk.core.system.errors import Cancelled
+from facedesk.core.system.folders import Folders
 from support.encoders import arcface_onnx, crowd, exported, narrow_vgg16
 from support.models import model_source
 from support.scenes import ADA, BEN, photo

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facedesk.core.engine import ShotRefused
-from facedesk.core.vision.face import Box, Face
-from facedesk.core.vision.images import read_photo
-from facedesk.core.vision.liveness import HeadTurn
-from facedesk.core.vision.quality import Hint, measure, nose_offset
-from facedesk.core.vision.shot import Shot
+from facedesk.core.faces.engine import ShotRefused
+from facedesk.core.faces.vision.face import Box, Face
+from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.faces.vision.liveness import HeadTurn
+from facedesk.core.faces.vision.quality import Hint, measure, nose_offset
+from facedesk.core.faces.vision.shot import Shot
 from support.data import evaluation_data
 from support.photos import portrait_pixels
 from support.scenes import ADA, at_desk

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facedesk.core.errors import UserError
 from facedesk.core.lab import sampling
 from facedesk.core.lab.metrics import Roc, measure, one_shot, pair_accuracy
 from facedesk.core.lab.sampling import one_shot_trials, sample_pairs, split_by_person
 from facedesk.core.lab.stages import stages
+from facedesk.core.system.errors import UserError
 
 tied_scores = st.lists(st.integers(0, 9), min_size=1, max_size=30).map(lambda x: np.array(x, float))
 labels = st.lists(st.sampled_from("abcdefg"), max_size=20).flatmap(

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from facedesk.core.engine import Engine
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.templates import likeness
+from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.embedding import Embedder
 from facedesk.core.lab.evaluation import template_scorer
 from facedesk.core.lab.open_set import open_set
-from facedesk.core.matching.templates import likeness
-from facedesk.core.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.core.settings import Settings
+from facedesk.core.records.settings import Settings
 
 PEOPLE = np.array([f"s{person}" for person in SAMPLE_PEOPLE[:10]]).repeat(5)
 GOOD = np.ones(50, bool)

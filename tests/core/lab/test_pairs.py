@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from facedesk.core.errors import UserError
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.pairs import read_pairs
+from facedesk.core.system.errors import UserError
 
 NAMES = ("Ada_L", "José", "Cal_2")
 PHOTOS = [Path(name, f"{name}_{number:04}.jpg") for name in NAMES for number in (1, 2, 10)]

@@ -4,7 +4,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facedesk.core.errors import Cancelled
+from facedesk.core.faces.vision.face import Box, Face
+from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.lab.augmentation import COPIES, augmented_copies
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.metrics import measure
@@ -13,8 +14,7 @@ from facedesk.core.lab.recipes import PATIENCE, draw_pairs, draw_triplets, fit, 
 from facedesk.core.lab.sampling import sample_pairs
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.three_negatives import three_negatives
-from facedesk.core.vision.face import Box, Face
-from facedesk.core.vision.shot import Shot
+from facedesk.core.system.errors import Cancelled
 from support.scenes import ADA, photo
 
 SEEDS = st.integers(0, 1000)

@@ -9,26 +9,26 @@ import pytest
 import torch
 from scipy.linalg import eigh
 
-from facedesk.core.engine import Engine
-from facedesk.core.errors import Cancelled, UserError
-from facedesk.core.folders import Folders
+from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.calibration import own_calibration
+from facedesk.core.faces.matching.encoder import RECOMMENDED, load_encoder
+from facedesk.core.faces.models import previous_encoder
+from facedesk.core.faces.networks.own import own_names
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.samples import sample_photos
 from facedesk.core.lab import training
 from facedesk.core.lab.adoption import adopt, on_probation
 from facedesk.core.lab.backbone import Backbone
-from facedesk.core.lab.contest import Contender, hold_contest, recalibrated, weighted
+from facedesk.core.lab.comparison import Contender, hold_contest, recalibrated, weighted
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
-from facedesk.core.lab.lesson import shots_of
 from facedesk.core.lab.siamese import Examples, Siamese
-from facedesk.core.matching.calibration import own_calibration
-from facedesk.core.matching.encoder import RECOMMENDED, load_encoder
-from facedesk.core.models import previous_encoder
-from facedesk.core.networks.own import own_names
-from facedesk.core.recognition import Recogniser
-from facedesk.core.samples import sample_photos
-from facedesk.core.settings import Settings
-from facedesk.core.store.database import open_store
-from facedesk.core.store.settings import load_settings
+from facedesk.core.lab.trainer import shots_of
+from facedesk.core.records.settings import Settings
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import load_settings
+from facedesk.core.system.errors import Cancelled, UserError
+from facedesk.core.system.folders import Folders
 from support.encoders import crowd
 from support.scenes import ADA, BEN, photo
 from support.site import add_face

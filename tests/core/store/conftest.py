@@ -1,6 +1,6 @@
 import pytest
 
-from facedesk.core.store.database import open_store
+from facedesk.core.site.opening import open_store
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import sqlite3
 
 import pytest
 
-from facedesk.core.store import audit
-from facedesk.core.store.erasure import erase_person
-from facedesk.core.store.settings import change_settings
+from facedesk.core.privacy.erasure import erase_person
+from facedesk.core.site import audit
+from facedesk.core.site.settings import change_settings
 from support.site import add_face, files_holding, run_sql
 
 UNGUARDED = "DROP TRIGGER audit_keeps_entries; DROP TRIGGER audit_keeps_chain;"

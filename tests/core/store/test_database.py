@@ -5,16 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlite_utils.db import NoTable
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.errors import UserError
+from facedesk.core.backup.restore import restore
+from facedesk.core.people.roster import count_people, find_person, save_person, set_active
+from facedesk.core.privacy.erasure import erase_face
+from facedesk.core.records.person import Person
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings
 from facedesk.core.store import migrations
 from facedesk.core.store.backups import list_backups, make_backup
-from facedesk.core.store.database import DATABASE_NAME, Store, open_store
-from facedesk.core.store.erasure import erase_face
+from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.failures import DatabaseDamaged
-from facedesk.core.store.people import count_people, find_person, save_person, set_active
-from facedesk.core.store.restore import restore
-from facedesk.core.store.settings import change_settings
+from facedesk.core.system.errors import UserError
 from support.site import add_face, count, enrolled, punch, run_sql
 
 

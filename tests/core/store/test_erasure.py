@@ -5,14 +5,17 @@ from random import Random
 
 import pytest
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.corrections import correct
-from facedesk.core.errors import UserError
-from facedesk.core.store import erasure, faces, pins, visitors
+from facedesk.core.faces import face_data
+from facedesk.core.hours.corrections import correct
+from facedesk.core.people import pins
+from facedesk.core.people.roster import find_person, save_person, set_active
+from facedesk.core.privacy import erasure
+from facedesk.core.privacy.erasure import erase_face, erase_person, sweep
+from facedesk.core.records.person import Person
+from facedesk.core.store import visitors
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import Store
-from facedesk.core.store.erasure import erase_face, erase_person, sweep
-from facedesk.core.store.people import find_person, save_person, set_active
+from facedesk.core.system.errors import UserError
 from support.site import NOW, add_face, count, enrolled, files_holding, punch, stored_pieces
 
 ID, NAME = "QX-4471", "Zebulon Quarrington"
@@ -27,7 +30,7 @@ def pieces(store, data):
     correct(store, punch(store, ID), None, "Admin", f"{NAME} was off sick", NOW)
     visitors.sign_in(store, "A visitor", NAME, NOW)
     pins.set_pin(store, ID, "2468")
-    faces.mark_look_alikes(store, "1", ID)
+    face_data.mark_look_alikes(store, "1", ID)
     make_backup(data, "daily")
     make_backup(data, "manual")
     return stored_pieces(store, ID)
@@ -61,7 +64,7 @@ def test_erasing_a_face_or_deactivating_keeps_the_time_records(store, data, piec
 
 
 def test_a_shot_dropped_earlier_goes_from_the_backups_with_the_rest(store, data, pieces):
-    faces.remove_shot(store, faces.shot_ids(store, ID)[0])
+    face_data.remove_shot(store, face_data.shot_ids(store, ID)[0])
     erase_face(store, ID)
     assert files_holding(data, pieces) == []
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from facedesk.core.store.database import open_store
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.failures import StorageError
 from support.crashes import JOBS, kill_and_check
 from support.site import add_face, count, shots_for

@@ -3,13 +3,14 @@ from datetime import timedelta
 
 import pytest
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.errors import UserError
-from facedesk.core.store import audit, pins
-from facedesk.core.store.database import open_store
+from facedesk.core.people import pins
+from facedesk.core.people.pins import TooManyTries, WrongPin
+from facedesk.core.people.roster import save_person, set_active
+from facedesk.core.records.person import Person
+from facedesk.core.site import audit
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.failures import KeyUnavailable
-from facedesk.core.store.people import save_person, set_active
-from facedesk.core.store.pins import TooManyTries, WrongPin
+from facedesk.core.system.errors import UserError
 from support.site import DAY, NOW, files_holding
 
 SECOND = timedelta(seconds=1)

@@ -2,17 +2,20 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from facedesk.core.attendance.values import Person
-from facedesk.core.errors import Cancelled, UserError
-from facedesk.core.store import audit, damage, pins
+from facedesk.core.backup import damage
+from facedesk.core.backup.portable import recover_keys, write_portable
+from facedesk.core.backup.restore import restore
+from facedesk.core.people import pins
+from facedesk.core.people.roster import all_people, find_person, save_person
+from facedesk.core.privacy.erasure import erase_face, erase_person
+from facedesk.core.records.person import Person
+from facedesk.core.site import audit
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
-from facedesk.core.store.database import DATABASE_NAME, Store, open_store
-from facedesk.core.store.erasure import erase_face, erase_person
+from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.failures import DatabaseDamaged
-from facedesk.core.store.people import all_people, find_person, save_person
-from facedesk.core.store.portable import recover_keys, write_portable
-from facedesk.core.store.restore import restore
-from facedesk.core.store.settings import change_settings, load_settings
+from facedesk.core.system.errors import Cancelled, UserError
 from support.site import (
     DAY,
     NOW,

@@ -1,11 +1,11 @@
 import pytest
 
+from facedesk.core.backup.restore import restore
+from facedesk.core.health.upkeep import daily_upkeep
+from facedesk.core.privacy.retention import apply_retention, expiring_faces
+from facedesk.core.site.settings import change_settings
 from facedesk.core.store import visitors
 from facedesk.core.store.backups import list_backups, make_backup
-from facedesk.core.store.restore import restore
-from facedesk.core.store.retention import apply_retention, expiring_faces
-from facedesk.core.store.settings import change_settings
-from facedesk.core.store.upkeep import daily_upkeep
 from support.site import DAY, NOW, add_face, count, enrolled, files_holding, punch, stored_pieces
 
 

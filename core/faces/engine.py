@@ -1,0 +1,140 @@
+"""The networks in use: from pixels to faces, templates and liveness."""
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from facedesk.core.faces.matching.calibration import Calibration, find_calibration
+from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED, Encoder, load_encoder
+from facedesk.core.faces.matching.verdict import Outcome
+from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.faces.networks.runtime import Notify, Runtime
+from facedesk.core.faces.networks.weights import is_installed
+from facedesk.core.faces.vision.detection import Detector
+from facedesk.core.faces.vision.face import Face, Floats, Image
+from facedesk.core.faces.vision.liveness import PassiveCheck
+from facedesk.core.faces.vision.main_face import MainFace, find_main_face
+from facedesk.core.faces.vision.quality import Hint, measure
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.records.settings import Settings
+from facedesk.core.system.errors import UserError
+
+log = logging.getLogger(__name__)
+
+
+class ShotRefused(UserError):
+    """A picture has no face that is good enough."""
+
+    def __init__(self, hint: Hint) -> None:
+        super().__init__(hint.cause)
+        self.hint = hint
+        self.outcome = Outcome.NO_FACE if hint is Hint.NO_FACE else Outcome.POOR_QUALITY
+
+
+class Engine:
+    """An encoder that is missing, damaged or not calibrated gives way to the built-in one."""
+
+    def __init__(self, models: Path, settings: Settings, notify: Notify = log.warning) -> None:
+        self._notify = notify
+        self.runtime = Runtime(models, settings.device, notify)
+        self.detector = Detector(self.runtime, settings.detector)
+        wanted = chosen_encoder(models, settings.encoder)
+        try:
+            self.encoder, self.calibration = load_calibrated(self.runtime, wanted)
+        except UserError as error:
+            if wanted == BUILT_IN:
+                raise
+            notify(f"{error} Until then, the built-in encoder is in use.")
+            self.encoder, self.calibration = load_calibrated(self.runtime, BUILT_IN)
+
+    @property
+    def device(self) -> str:
+        return self.runtime.device
+
+    @property
+    def model(self) -> str:
+        return self.encoder.name
+
+    @property
+    def template_kind(self) -> str:
+        """What stored templates are filed under. Two kinds are never compared."""
+        return f"{self.model}:{self.calibration.digest}"
+
+    @property
+    def advice(self) -> str | None:
+        models = self.runtime.models
+        missing = [n for n, m in CATALOGUE.items() if m.recommended and not is_installed(models, n)]
+        if not missing:
+            return None
+        return f"The built-in models are in use. For the best results, add {' and '.join(missing)}."
+
+    def examine(self, image: Image) -> MainFace:
+        """Return a photo's main face, or raise `ShotRefused`."""
+        return examine(self.detector, image)
+
+    def template(self, image: Image, face: Face) -> Floats:
+        embedding = np.concatenate(self.encoder.embed(image, face))
+        template: Floats = self.calibration.templates(embedding[None])[0]
+        return template
+
+    def templates(self, shots: Sequence[Shot]) -> Floats:
+        return np.stack([self.template(shot.image, shot.face) for shot in shots])
+
+    def liveness(self, image: Image, face: Face) -> float | None:
+        """Return how live a face looks, from 0 to 1, or None if there is no way to tell."""
+        try:
+            return self.passive_check(image, face) if self.passive_check else None
+        except Exception as error:
+            self._lose_passive_check(error)
+            return None
+
+    @cached_property
+    def passive_check(self) -> PassiveCheck | None:
+        """Loaded when first needed, because photos are judged without it."""
+        try:
+            if is_installed(self.runtime.models, "minifasnet"):
+                return PassiveCheck(self.runtime)
+        except Exception as error:
+            self._lose_passive_check(error)
+        return None
+
+    def _lose_passive_check(self, error: Exception) -> None:
+        log.info("The passive liveness check failed", exc_info=error)
+        self.passive_check = None
+        self._notify(
+            "The photo-attack check (minifasnet) failed, so people are asked to turn their head. "
+            "Add the model again."
+        )
+
+
+def chosen_encoder(models: Path, setting: str) -> str:
+    """Return the encoder set that a value of the `encoder` setting stands for."""
+    if setting != "auto":
+        return setting
+    present = all(is_installed(models, name) for name in RECOMMENDED.split("+"))
+    return RECOMMENDED if present else BUILT_IN
+
+
+def examine(detector: Detector, image: Image) -> MainFace:
+    main = find_main_face(detector, image)
+    if main is None:
+        raise ShotRefused(Hint.NO_FACE)
+    if hint := measure(main.image, main.face).hint:
+        raise ShotRefused(hint)
+    return main
+
+
+def load_calibrated(runtime: Runtime, name: str) -> tuple[Encoder, Calibration]:
+    """Load an encoder set only if it computes what its calibration was made for."""
+    calibration = find_calibration(runtime.models, name)
+    if calibration is None:
+        raise UserError(f"The encoder {name} has no calibration. Run facedesk calibrate.")
+    # 8-bit arithmetic goes wrong on some processors, and then the exact network serves.
+    for exact in (False, True):
+        encoder = load_encoder(runtime, name, exact)
+        if calibration.fits(encoder.fingerprint()):
+            return encoder, calibration
+    raise UserError(f"The weights of {name} are not those it was calibrated for. Add it again.")

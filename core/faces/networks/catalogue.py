@@ -1,0 +1,54 @@
+"""The models that FaceDesk knows, as resources/models.toml lists them."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Final, Literal
+
+from facedesk.core.system.errors import UserError
+from facedesk.resources import RESOURCES
+
+
+@dataclass(frozen=True, slots=True)
+class WeightsFile:
+    network: str
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """One or more networks that are added and used together."""
+
+    name: str
+    title: str
+    role: Literal["detector", "encoder", "liveness", "lab"]
+    terms: str
+    files: tuple[WeightsFile, ...]
+    package: str = ""
+    url: str = ""
+    size: int = 0
+    framing: str = ""
+    recommended: bool = False
+
+    @property
+    def built_in(self) -> bool:
+        return bool(self.package)
+
+
+CATALOGUE: Final = {
+    name: Model(name, **entry | {"files": tuple(WeightsFile(**file) for file in entry["files"])})
+    for name, entry in tomllib.loads((RESOURCES / "models.toml").read_text("utf-8")).items()
+}
+
+
+def find_model(name: str) -> Model:
+    if name not in CATALOGUE:
+        raise UserError(f"There is no model named {name}. Choose from: {', '.join(CATALOGUE)}.")
+    return CATALOGUE[name]
+
+
+def find_network(network: str) -> tuple[Model, WeightsFile]:
+    """Return the model that a network belongs to, and the file with its weights."""
+    return next(
+        (m, file) for m in CATALOGUE.values() for file in m.files if file.network == network
+    )

@@ -1,0 +1,134 @@
+"""Where a model's weights are kept, and how they get there."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Final
+
+from facedesk.core.faces.networks.catalogue import CATALOGUE, Model, WeightsFile, find_network
+from facedesk.core.faces.networks.own import is_own
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.files import whole_file
+from facedesk.core.system.packages import package_folder
+from facedesk.core.system.progress import Progress
+from facedesk.resources import RESOURCES
+
+LARGEST_FILE: Final = 1_000_000_000
+_MARKER: Final = "changed"
+BUNDLED: Final = RESOURCES / "converted"
+"""The executable's build puts finished conversions here, and a folder for each model it adds."""
+
+
+def is_installed(models: Path, name: str) -> bool:
+    if name not in CATALOGUE:
+        return is_own(models, name)
+    model = CATALOGUE[name]
+    if model.built_in or (BUNDLED / name).exists():
+        return True
+    return all(_path(models, model, file).exists() for file in model.files)
+
+
+def last_change(models: Path) -> int:
+    """Return a number that moves when `announce_change` is called, by any process."""
+    marker = models / _MARKER
+    return marker.stat().st_mtime_ns if marker.exists() else 0
+
+
+def announce_change(models: Path) -> None:
+    """Have every running FaceDesk load its models and calibrations afresh."""
+    (models / _MARKER).touch()
+
+
+def identity(models: Path, network: str) -> str:
+    """Return the checksum that a network's weights had when they were added."""
+    model, file = find_network(network)
+    if model.built_in:
+        return file.sha256
+    note = _in_use(models, model, file).with_suffix(".sha256")
+    return note.read_bytes()[:64].decode("latin-1") if note.exists() else file.sha256
+
+
+def read_weights(models: Path, network: str) -> bytes:
+    model, file = find_network(network)
+    path = _in_use(models, model, file)
+    if path.exists() and sha256(weights := path.read_bytes()).hexdigest() == identity(
+        models, network
+    ):
+        return weights
+    if not is_installed(models, model.name):
+        raise UserError(f"{model.name} is not installed. Run facedesk models add {model.name}.")
+    remedy = "Install FaceDesk again" if model.built_in else "Add the model again"
+    raise UserError(f"The file of the model {model.name} is damaged or missing. {remedy}.")
+
+
+def install(models: Path, model: Model, source: Path | None, progress: Progress) -> None:
+    """Put a model's files in place, from the user's file or folder or else from its makers."""
+    for file in model.files:
+        target = _path(models, model, file)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(target) as draft:
+            if source is None:
+                _download(model, file, draft, progress)
+            else:
+                draft.write_bytes(read_source(_choose(source, model, file)))
+        with whole_file(target.with_suffix(".sha256")) as draft:
+            draft.write_text(sha256(target.read_bytes()).hexdigest())
+
+
+def read_source(path: Path) -> bytes:
+    """Return the bytes of a model's file that the user has named."""
+    if not path.is_file():
+        raise UserError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise UserError(f"{path.name} is over 1 GB, which is too large for a model.")
+    return path.read_bytes()
+
+
+def _path(models: Path, model: Model, file: WeightsFile) -> Path:
+    if not model.built_in:
+        return models / model.name / file.name
+    package, folder = model.package.split("/")
+    return package_folder(package) / folder / file.name
+
+
+def _in_use(models: Path, model: Model, file: WeightsFile) -> Path:
+    """Return the user's own copy of a file or, failing that, the executable's."""
+    own = _path(models, model, file)
+    return own if own.exists() else _path(BUNDLED, model, file)
+
+
+def _choose(source: Path, model: Model, file: WeightsFile) -> Path:
+    if not source.exists():
+        raise UserError(f"{source} does not exist.")
+    if source.is_dir():
+        path = source / file.name
+        others = list(source.glob(f"*{path.suffix}"))
+        path = others[0] if len(others) == len(model.files) == 1 else path
+    else:
+        path = source if len(model.files) == 1 else source.with_name(file.name)
+    if not path.is_file():
+        raise UserError(f"{model.name} needs the file {file.name}, which is not in {path.parent}.")
+    return path
+
+
+def _download(model: Model, file: WeightsFile, draft: Path, progress: Progress) -> None:
+    import requests
+
+    checksum = sha256()
+    try:
+        with requests.get(model.url + file.name, stream=True, timeout=15) as reply:
+            reply.raise_for_status()
+            size = int(reply.headers.get("Content-Length", model.size))
+            with draft.open("wb") as out:
+                for chunk in reply.iter_content(1 << 18):
+                    out.write(chunk)
+                    checksum.update(chunk)
+                    progress(out.tell(), size)
+                    if out.tell() > model.size:
+                        break
+    except requests.RequestException as error:
+        raise UserError(
+            f"Could not download {model.name}: no connection to its makers' site. FaceDesk works "
+            f"without it, on its built-in models. You can also add it from the file {file.name}."
+        ) from error
+    if checksum.hexdigest() != file.sha256:
+        raise UserError(f"The download of {file.name} has the wrong checksum, and was discarded.")

@@ -1,0 +1,108 @@
+"""Everything held about one person, in a file that they can open."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from facedesk.core.backup.portable import check_destination
+from facedesk.core.faces import face_data
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.people import pins
+from facedesk.core.people.roster import get_person
+from facedesk.core.privacy import consent
+from facedesk.core.records.person import Person
+from facedesk.core.site import audit
+from facedesk.core.store import punches, visitors
+from facedesk.core.store.database import Store, stamp
+from facedesk.core.store.failures import KeyUnavailable
+from facedesk.core.system.files import whole_file
+from facedesk.core.system.pages import page, table
+
+Records = dict[str, list[dict[str, Any]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    records: Records
+    warning: str | None
+
+
+def export_name(person_id: str) -> str:
+    """Return a file name that is safe on every system, whatever the ID."""
+    return f"facedesk-{''.join(c if c.isalnum() else '_' for c in person_id[:50])}.zip"
+
+
+def export_person(
+    store: Store, person_id: str, path: Path, now: datetime | None = None
+) -> Exported:
+    """Write a ZIP of the records, as a web page and as JSON, with the pictures and templates."""
+    person = get_person(store, person_id)
+    check_destination(store, path)
+    records, warning = _records(store, person), None
+    with whole_file(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("records.json", json.dumps(records, ensure_ascii=False, indent=2))
+        archive.writestr("records.html", _html(person, records))
+        try:
+            for shot_id, crop in face_data.crops_of(store, person.id):
+                archive.writestr(f"pictures/{shot_id}.jpg", Shot.from_bytes(crop).jpeg)
+            for shot_id, model, template in face_data.templates_of(store, person.id):
+                archive.writestr(f"templates/{shot_id}-{quote(model, safe='+')}.bin", template)
+        except KeyUnavailable as error:
+            warning = f"The pictures and templates are left out. {error}"
+        audit.record(store, "person exported", person.id, now=now)
+    return Exported(records, warning)
+
+
+def _records(store: Store, person: Person) -> Records:
+    details = {
+        "id": person.id,
+        "name": person.name,
+        "department": person.department,
+        "active": person.active,
+        "expected_hours": str(person.expected or ""),
+        "has_pin": pins.has_pin(store, person.id),
+        "has_badge": pins.has_badge(store, person.id),
+        # Who they resemble is that other person's data.
+        "look_alikes": sum(person.id in pair for pair in face_data.look_alikes(store)),
+    }
+    consents = [
+        {
+            "time": stamp(line.consent.time),
+            "signer": line.consent.signer,
+            "kept_at": line.consent.kept_at,
+            "ended": line.ended and stamp(line.ended),
+            "ended_by": line.ended_by,
+            "wording": line.consent.wording,
+        }
+        for line in consent.register(store, person.id)
+    ]
+    shots = store.db.query("SELECT id, time FROM shots WHERE person_id = ?", [person.id])
+    return {
+        "details": [details],
+        "consents": consents,
+        "shots": list(shots),
+        **punches.records_of(store, person.id),
+        **visitors.records_of(store, person.id),
+        "audit": [
+            {"time": stamp(entry.time), "action": entry.action, "detail": entry.detail}
+            for entry in audit.entries(store, person.id)
+        ],
+    }
+
+
+def _html(person: Person, records: Records) -> str:
+    tables = [
+        table(
+            name.replace("_", " ").capitalize(),
+            dict.fromkeys(rows[0], 100 // len(rows[0])),
+            (["" if value is None else value for value in row.values()] for row in rows),
+        )
+        for name, rows in records.items()
+        if rows
+    ]
+    facts = [person.name, "times are in UTC"]
+    return page("What FaceDesk holds about you", facts, ['<meta charset="utf-8">', *tables])

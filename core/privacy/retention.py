@@ -1,0 +1,148 @@
+"""Erasing faces that are no longer used, and old visits, without trusting the clock.
+
+Time counts only as the desk lives through it: each day on which FaceDesk runs is noted, and a long
+leap between two such days counts as one day. So a clock that jumps by years expires nothing.
+"""
+
+import math
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from itertools import accumulate, pairwise
+from typing import Final
+
+from facedesk.core.people.roster import find_person, get_person
+from facedesk.core.privacy.erasure import Reason, Receipt, erase_face
+from facedesk.core.records.person import Person
+from facedesk.core.site import audit
+from facedesk.core.site.settings import load_settings
+from facedesk.core.store import punches, visitors
+from facedesk.core.store.backups import list_backups
+from facedesk.core.store.database import Store, files_lock, stamp
+from facedesk.core.store.failures import DatabaseDamaged
+
+NOTICE_DAYS: Final = 14
+LONGEST_GAP_DAYS: Final = 15
+_DAYS_A_MONTH: Final = 365.25 / 12
+
+
+@dataclass(frozen=True, slots=True)
+class Expiring:
+    """A face that will be erased in `days_left` days of use, unless its owner checks in."""
+
+    person: Person
+    last_used: date
+    days_left: int
+
+
+class _Calendar:
+    """The days on which FaceDesk has run, up to today."""
+
+    def __init__(self, store: Store, now: datetime) -> None:
+        self.today = _day(now)
+        rows = store.db.execute("SELECT day FROM days_in_use WHERE day < ?", (str(self.today),))
+        self.days = [*sorted(date.fromisoformat(day) for (day,) in rows), self.today]
+        self._ages = list(accumulate((_gap(*pair) for pair in pairwise(self.days)), initial=0))
+
+    def lived_since(self, day: date) -> int:
+        after = bisect_right(self.days, day)
+        if after == len(self.days):
+            return 0
+        return _gap(day, self.days[after]) + self._ages[-1] - self._ages[after]
+
+
+def expiring_faces(store: Store, now: datetime) -> list[Expiring]:
+    """Return the faces that the calendar says are near or past their time, soonest first."""
+    calendar, limit = _Calendar(store, now), _limit(store)
+    notices = dict(store.db.execute("SELECT person_id, day FROM expiry_notices"))
+    found = []
+    for person_id, used in _last_used(store, now).items():
+        if (calendar.today - used).days >= limit - NOTICE_DAYS:
+            noticed = date.fromisoformat(notices.get(person_id, str(calendar.today)))
+            left = max(
+                limit - calendar.lived_since(used),
+                NOTICE_DAYS - calendar.lived_since(max(noticed, used)),
+                0,
+            )
+            found.append(Expiring(get_person(store, person_id), used, left))
+    return sorted(found, key=lambda face: (face.days_left, face.person.name))
+
+
+def apply_retention(store: Store, now: datetime) -> list[Receipt]:
+    """Once a day, give notice of faces near their time, and erase those whose notice has run."""
+    today = str(_day(now))
+    with store.transaction():
+        if not store.db.execute("INSERT OR IGNORE INTO days_in_use VALUES (?)", (today,)).rowcount:
+            return []
+        near = [face for face in expiring_faces(store, now) if face.days_left <= NOTICE_DAYS]
+        notices = dict(store.db.execute("SELECT person_id, day FROM expiry_notices"))
+        store.db.execute("DELETE FROM expiry_notices")
+        store.db.conn.executemany(
+            "INSERT INTO expiry_notices VALUES (?, ?)",
+            ((face.person.id, min(today, notices.get(face.person.id, today))) for face in near),
+        )
+        due = [face.person.id for face in near if face.days_left == 0]
+        return [erase_face(store, person_id, Reason.INACTIVITY, now) for person_id in due]
+
+
+def expire_visits(store: Store, now: datetime) -> None:
+    calendar, limit = _Calendar(store, now), load_settings(store).visitor_retention_days
+    old = [day for day in calendar.days if calendar.lived_since(day) >= limit]
+    if old:
+        with store.transaction():
+            erased = visitors.erase_visits_before(store, datetime.combine(old[-1], time(), UTC))
+            if erased:
+                audit.record(store, "old visits erased", detail=f"visits: {erased}", now=now)
+
+
+def expire_stranded_faces(store: Store) -> None:
+    """Erase from backups older than every daily one the faces of people not on this roster.
+
+    A restore leaves them there, where no request or check-in would ever reach them.
+    """
+    with files_lock(store.folder):
+        backups = list_backups(store.folder)
+        daily = [backup.number for backup in backups if backup.kind == "daily"]
+        if len(daily) < load_settings(store).backups_kept:
+            return
+        for backup in (backup for backup in backups if backup.number < min(daily)):
+            with suppress(DatabaseDamaged), Store(backup.path) as copy:
+                same_site = copy.fact("site") == store.fact("site")
+                stranded = [
+                    row
+                    for row in copy.db.execute("SELECT DISTINCT person_id FROM shots")
+                    if not (same_site and find_person(store, *row))
+                ]
+                if stranded:
+                    with copy.transaction():
+                        copy.db.conn.executemany("DELETE FROM shots WHERE person_id = ?", stranded)
+                    copy.db.vacuum()
+
+
+def _last_used(store: Store, now: datetime) -> dict[str, date]:
+    """Return the day of each face's last punch or shot. Times in the future prove nothing."""
+    punched = punches.last_punch_times(store, now)
+    rows = store.db.execute(
+        "SELECT person_id, max(time) FILTER (WHERE time <= ?) FROM shots GROUP BY person_id",
+        (stamp(now),),
+    )
+    used = {}
+    for person_id, shot in rows:
+        times = [punched.get(person_id), shot and datetime.fromisoformat(shot)]
+        if any(times):
+            used[person_id] = _day(max(filter(None, times)))
+    return used
+
+
+def _limit(store: Store) -> int:
+    return math.ceil(load_settings(store).face_retention_months * _DAYS_A_MONTH)
+
+
+def _gap(earlier: date, later: date) -> int:
+    days = (later - earlier).days
+    return days if days <= LONGEST_GAP_DAYS else 1
+
+
+def _day(moment: datetime) -> date:
+    return moment.astimezone(UTC).date()

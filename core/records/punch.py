@@ -1,0 +1,70 @@
+"""Punches and their corrections."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import NamedTuple
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+
+class Direction(StrEnum):
+    IN = "in"
+    OUT = "out"
+    ARRIVAL = "arrival"
+    """Made at an arrival-only desk, so no check-out is awaited."""
+
+    @property
+    def opposite(self) -> "Direction":
+        return Direction.IN if self is Direction.OUT else Direction.OUT
+
+
+class Method(StrEnum):
+    FACE = "face"
+    PIN = "pin"
+    BADGE = "badge"
+    ID_AND_FACE = "id+face"
+    FACE_AND_PIN = "face+pin"
+    MANUAL = "manual"
+    IMPORT = "import"
+
+
+# Punches, shifts and lines are tuples because a report makes them by the ten thousand.
+class Punch(NamedTuple):
+    """One recorded moment. `time` is in UTC, and `zone` is where the desk stood.
+
+    Only an imported punch can lack a direction; pairing then works it out.
+    """
+
+    id: str
+    person_id: str
+    time: datetime
+    zone: str
+    direction: Direction | None
+    method: Method
+    clock_set_back: bool = False
+
+    @property
+    def local(self) -> datetime:
+        """The time on the wall. Never subtract these: that ignores daylight saving."""
+        return self.time.astimezone(ZoneInfo(self.zone))
+
+
+def new_punch(
+    person_id: str, time: datetime, zone: str, direction: Direction | None, method: Method
+) -> Punch:
+    """Return a punch with an ID of its own, to the whole second."""
+    utc = time.astimezone(UTC).replace(microsecond=0)
+    return Punch(str(uuid4()), person_id, utc, zone, direction, method)
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A punch added, voided or, when both are set, changed. The original always stays."""
+
+    person_id: str
+    voided: Punch | None
+    added: Punch | None
+    author: str
+    reason: str
+    time: datetime

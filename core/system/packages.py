@@ -1,0 +1,14 @@
+"""Files that other packages carry for FaceDesk."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from facedesk.core.system.errors import UserError
+
+
+def package_folder(name: str) -> Path:
+    """Return a package's folder without importing it, which may be slow or impossible."""
+    spec = find_spec(name)
+    if spec is None or not spec.submodule_search_locations:
+        raise UserError(f"The {name} package is missing. Install FaceDesk again.")
+    return Path(next(iter(spec.submodule_search_locations)))

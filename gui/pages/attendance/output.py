@@ -1,0 +1,92 @@
+"""Exporting a timesheet, and printing the roll call."""
+
+from PySide6.QtWidgets import QRadioButton, QWidget
+
+from facedesk.core.exchange import exports
+from facedesk.core.exchange.exports import Format
+from facedesk.core.exchange.writing.printouts import roll_call_html
+from facedesk.core.hours.reading import overview
+from facedesk.core.hours.report import Timesheet
+from facedesk.core.system.language import tr
+from facedesk.gui.services.context import Context
+from facedesk.gui.services.pdf import print_html, write_pdf
+from facedesk.gui.widgets.cards import Banner
+from facedesk.gui.widgets.dialogs import Dialog, choose_destination
+from facedesk.gui.widgets.text import Label
+
+
+class ExportDialog(Dialog):
+    """Asks for a format, showing what payroll should know about each."""
+
+    def __init__(self, parent: QWidget, context: Context, sheet: Timesheet) -> None:
+        super().__init__(parent, tr("Export the timesheet"), width=520)
+        self._context, self._sheet = context, sheet
+        scope = tr("{}, people: {}").format(sheet.days, len(sheet.totals))
+        self.body.addWidget(Label(scope, "muted"))
+        self._choices = {
+            Format.XLSX: QRadioButton(tr("Excel workbook")),
+            Format.CSV: QRadioButton(tr("CSV")),
+            Format.PDF: QRadioButton(tr("PDF")),
+            Format.ODOO: QRadioButton(tr("Odoo attendances")),
+            Format.FRAPPE: QRadioButton(tr("Frappe HR check-ins")),
+            Format.PUNCHES: QRadioButton(tr("Punches, for another desk")),
+        }
+        self._warning = Banner()
+        for choice in self._choices.values():
+            self.body.addWidget(choice)
+            choice.clicked.connect(self._warn)
+        self.body.addWidget(self._warning)
+        self._choices[Format.XLSX].click()
+        self.add_cancel()
+        self.add_action(tr("Export"))
+
+    @property
+    def kind(self) -> Format:
+        return next(kind for kind, choice in self._choices.items() if choice.isChecked())
+
+    def _warn(self) -> None:
+        found = exports.warnings(self._context.store, self._sheet, self.kind)
+        more = [tr("And {} more.").format(len(found) - 3)] if len(found) > 3 else []
+        self._warning.say("\n".join(found[:3] + more), "warn")
+
+
+def export_timesheet(parent: QWidget, context: Context, sheet: Timesheet) -> None:
+    dialog = ExportDialog(parent, context, sheet)
+    if not dialog.ask():
+        return
+    kind = dialog.kind
+    stem = "timesheet" if kind.suffix == f".{kind}" else kind
+    name, kinds = f"{stem} {sheet.days}{kind.suffix}", f"*{kind.suffix}"
+    if path := choose_destination(parent, tr("Export the timesheet"), name, kinds):
+        context.jobs.run(
+            lambda store, _: exports.export_file(store, sheet, kind, path, write_pdf),
+            lambda _: context.notify(tr("Saved {}").format(path.name)),
+            title=tr("Exporting"),
+            parent=parent,
+        )
+
+
+def roll_call(parent: QWidget, context: Context) -> None:
+    """Offer the list of everyone on site at this moment, for printing."""
+    _, roll = overview(context.store, context.now())
+    html = roll_call_html(roll)
+    text = tr("People on site: {}\nVisitors: {}").format(len(roll.people), len(roll.visitors))
+    if roll.doubtful:
+        text += tr("\nNever checked out, so perhaps on site: {}").format(len(roll.doubtful))
+    dialog = Dialog(parent, tr("Roll call"), text=text)
+
+    def save() -> None:
+        name = f"roll call {roll.time:%Y-%m-%d %H.%M}.pdf"
+        if path := choose_destination(dialog, tr("Save the roll call"), name, "*.pdf"):
+            write_pdf(html, path)
+            exports.note_roll_call(context.store, roll)
+            context.notify(tr("Saved {}").format(path.name))
+
+    def send() -> None:
+        if print_html(dialog, html):
+            exports.note_roll_call(context.store, roll)
+
+    dialog.add_cancel(tr("Close"))
+    dialog.add_action(tr("Save as PDF"), save, "plain")
+    dialog.add_action(tr("Print"), send)
+    dialog.ask()

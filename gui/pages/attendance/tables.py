@@ -1,0 +1,129 @@
+"""The tables of the Attendance page and its dialogs."""
+
+from datetime import datetime
+from typing import Final
+
+from PySide6.QtCore import QObject
+
+from facedesk.core.exchange.writing.printouts import remark
+from facedesk.core.hours.corrections import Amended
+from facedesk.core.hours.report import Line, Total, decimal_hours, hours_and_minutes
+from facedesk.core.hours.stays import FAULTS, Flag
+from facedesk.core.records.punch import Direction, Method, Punch
+from facedesk.core.records.visitor import Visitor
+from facedesk.core.system.language import tr
+from facedesk.gui.services.context import Context
+from facedesk.gui.widgets.table import Column, Rows
+from facedesk.gui.widgets.theme import Tone
+
+_TONES: Final[dict[Flag | None, Tone]] = {
+    **dict.fromkeys(FAULTS, "bad"),
+    Flag.ABSENT: "warn",
+    Flag.LATE: "warn",
+    Flag.ON_SITE: "good",
+}
+
+
+class Tables(QObject):
+    """Makes each table's model, and words its cells."""
+
+    def __init__(self, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context = context
+        self.directions = {
+            Direction.IN: tr("In"),
+            Direction.OUT: tr("Out"),
+            Direction.ARRIVAL: tr("Arrival"),
+        }
+
+    def shifts(self) -> Rows[Line]:
+        return Rows(
+            [
+                Column(tr("Name"), lambda line: line.person.name),
+                Column(tr("ID"), lambda line: line.person.id, 84),
+                Column(tr("Date"), lambda line: f"{line.date:%a %d %b %Y}", 146),
+                Column(tr("In"), lambda line: line.clock_times[0], 70),
+                Column(tr("Out"), lambda line: line.clock_times[1], 94),
+                Column(tr("Hours"), _hours, 72, right=True),
+                Column(tr("Flag"), remark, 160, tone=lambda line: _TONES.get(line.flag)),
+            ]
+        )
+
+    def totals(self) -> Rows[Total]:
+        return Rows(
+            [
+                Column(tr("Name"), lambda total: total.person.name),
+                Column(tr("ID"), lambda total: total.person.id, 84),
+                Column(tr("Department"), lambda total: total.person.department, 120),
+                Column(tr("Days"), lambda total: str(total.days), 64, True),
+                Column(tr("Hours"), lambda t: f"{decimal_hours(t.worked):.2f}", 84, True),
+                Column(tr("h:mm"), lambda total: hours_and_minutes(total.worked), 84, True),
+                Column(tr("Late"), lambda total: str(total.late or ""), 60, True),
+                Column(tr("Absent"), lambda total: str(total.absent or ""), 76, True),
+                Column(tr("To check"), lambda t: str(t.to_check or ""), 90, True, lambda _: "bad"),
+            ]
+        )
+
+    def visits(self) -> Rows[Visitor]:
+        return Rows(
+            [
+                Column(tr("Visitor"), lambda visit: visit.name),
+                Column(tr("Host"), lambda visit: visit.host),
+                Column(tr("Signed in"), lambda visit: self._moment(visit.arrived), 170),
+                Column(tr("Signed out"), lambda visit: self._moment(visit.left), 170),
+            ]
+        )
+
+    def history(self, *, names: bool) -> Rows[Amended]:
+        name: Column[Amended] = Column(tr("Name"), lambda entry: entry.person.name, 130)
+        columns: list[Column[Amended]] = [
+            Column(tr("Correction"), self._change, 290),
+            Column(tr("Reason"), lambda entry: entry.correction.reason),
+            Column(tr("By"), lambda entry: entry.correction.author, 90),
+            Column(tr("When"), lambda entry: self._moment(entry.correction.time), 150),
+        ]
+        return Rows([name, *columns] if names else columns)
+
+    def punches(self) -> Rows[Punch]:
+        methods = {
+            Method.FACE: tr("Face"),
+            Method.PIN: tr("ID and PIN"),
+            Method.BADGE: tr("Badge"),
+            Method.ID_AND_FACE: tr("ID and face"),
+            Method.FACE_AND_PIN: tr("Face and PIN"),
+            Method.MANUAL: tr("Correction"),
+            Method.IMPORT: tr("Import"),
+        }
+        set_back = tr("Clock set back")
+        return Rows(
+            [
+                Column(tr("Time"), lambda punch: f"{punch.local:%a %d %b %H:%M:%S}"),
+                Column(tr("Direction"), lambda punch: self._direction(punch) or "—"),
+                Column(tr("Method"), lambda punch: methods[punch.method]),
+                Column("", lambda punch: set_back * punch.clock_set_back, tone=lambda _: "bad"),
+            ]
+        )
+
+    def punch(self, punch: Punch, pattern: str = "%d %b %H:%M") -> str:
+        return f"{self._direction(punch)} {punch.local:{pattern}}".strip()
+
+    def _direction(self, punch: Punch) -> str:
+        return self.directions[punch.direction] if punch.direction else ""
+
+    def _moment(self, time: datetime | None) -> str:
+        return f"{time.astimezone(self._context.zone):%d %b %Y %H:%M}" if time else ""
+
+    def _change(self, entry: Amended) -> str:
+        old, new = entry.correction.voided, entry.correction.added
+        if old and new:
+            same_day = old.local.date() == new.local.date()
+            return (
+                f"{self.punch(old)} → {self.punch(new, '%H:%M') if same_day else self.punch(new)}"
+            )
+        punch = old or new
+        assert punch is not None
+        return (tr("Voided: {}") if old else tr("Added: {}")).format(self.punch(punch))
+
+
+def _hours(line: Line) -> str:
+    return hours_and_minutes(line.worked) if line.worked else ""

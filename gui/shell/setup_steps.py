@@ -1,0 +1,157 @@
+"""The four steps of first-run set-up."""
+
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from facedesk.core.faces.vision.camera import CameraStatus, list_cameras
+from facedesk.core.people.pins import set_admin_pin
+from facedesk.core.records.settings import check_setting
+from facedesk.core.records.text import check_text
+from facedesk.core.site.settings import change_settings, mark_set_up
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
+from facedesk.gui.live.camera import Camera
+from facedesk.gui.live.feed import Feed
+from facedesk.gui.pages.settings.camera import CameraChoice
+from facedesk.gui.pages.settings.model_list import ModelList
+from facedesk.gui.services.context import Context
+from facedesk.gui.widgets.cards import Card, EmptyState
+from facedesk.gui.widgets.fields import NewPin, ZoneChoice
+from facedesk.gui.widgets.layout import STRETCH, Part, column, form, scrolling
+from facedesk.gui.widgets.text import Field, Label
+
+
+class Step(QWidget):
+    """`name` stands in the list of steps. `save` raises `UserError` to stay on this one."""
+
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__()
+        self.context, self.name = context, name
+
+    def hold(self, title: str, advice: str, *parts: Part) -> None:
+        heading = column(Label(title, "title"), Label(advice, "muted", wrap=True), gap=4)
+        self.setLayout(column(heading, *parts, gap=16))
+
+    def save(self) -> None:
+        pass
+
+
+class SiteStep(Step):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, tr("Your site"))
+        self._name = Field(tr("Harbour Street Clinic"), context.settings.organisation)
+        self._zone = ZoneChoice(context.settings.timezone)
+        self._clock = Label(role="muted")
+        self._zone.currentTextChanged.connect(self._show_time)
+        self._show_time()
+        self.setFocusProxy(self._name)
+        fields = form(
+            (tr("Organisation"), self._name),
+            (tr("Time zone"), self._zone),
+            ("", self._clock),
+        )
+        self.hold(
+            tr("Welcome to FaceDesk"),
+            tr("Four short steps and the desk is ready. Everything stays on this computer."),
+            Card(fields),
+            STRETCH,
+        )
+
+    def save(self) -> None:
+        # The consent notice has to say who is asking.
+        name = check_text(self._name.text(), tr("organisation's name"))
+        change_settings(self.context.store, organisation=name, timezone=self._zone.zone)
+
+    def _show_time(self) -> None:
+        self._clock.setText(tr("Type a city, and choose from the list."))
+        with suppress(UserError):
+            zone = ZoneInfo(str(check_setting("timezone", self._zone.zone)))
+            there = self.context.now().astimezone(zone)
+            self._clock.setText(tr("It is {:%H:%M} there now.").format(there))
+
+
+class CameraStep(Step):
+    """The camera is on only while this step is in view. One `for_this_run` is shown, not saved."""
+
+    def __init__(self, context: Context, for_this_run: str | None) -> None:
+        super().__init__(context, tr("Camera"))
+        self._camera, self._for_this_run = Camera(self), for_this_run
+        self.choice = CameraChoice()
+        self.choice.setAccessibleName(self.name)
+        first = next((camera.name for camera in list_cameras()), "")
+        self.choice.show_source(for_this_run or context.settings.camera or first)
+        self.choice.chosen.connect(self._camera.play)
+        self.setFocusProxy(self.choice)
+        self.feed = Feed()
+        self._trouble = EmptyState("video-camera", "")
+        self._view = QStackedWidget()
+        self._view.addWidget(Card(self._trouble))
+        self._view.addWidget(self.feed)
+        self._camera.watchers.append(self.feed.offer)
+        self._camera.changed.connect(self._show_status)
+        self.hold(
+            tr("Can you see yourself?"),
+            tr("Put the camera at face height, with no bright window behind people."),
+            self.choice,
+            (self._view, 1),
+        )
+
+    def save(self) -> None:
+        if self.choice.source != self._for_this_run:
+            change_settings(self.context.store, camera=self.choice.source)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._camera.play(self.choice.source)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._camera.stop()
+        self.feed.clear()
+
+    def _show_status(self) -> None:
+        status = self._camera.status
+        self._view.setCurrentIndex(status is CameraStatus.LIVE)
+        missing = status is CameraStatus.MISSING
+        self._trouble.title.setText(tr("No camera found") if missing else status.text)
+        self._trouble.advice.setText(
+            ""
+            if status is CameraStatus.OPENING
+            else tr("You can go on, and connect one later. PINs and badges need no camera.")
+        )
+
+
+class PinStep(Step):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, tr("Admin PIN"))
+        self._pin = NewPin()
+        self.setFocusProxy(self._pin)
+        self.hold(
+            tr("Choose an admin PIN"),
+            tr("Anyone can check in. People, timesheets and settings need this PIN."),
+            Card(self._pin),
+            Label(tr("Keep it somewhere safe. You can change it in Settings."), "caption"),
+            STRETCH,
+        )
+
+    def save(self) -> None:
+        store = self.context.store
+        # Together, or a passer-by could meet this step again and choose a PIN of their own.
+        with store.transaction():
+            set_admin_pin(store, self._pin.value())
+            mark_set_up(store)
+
+
+class ModelsStep(Step):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, tr("Models"))
+        self.models = ModelList(context)
+        self.hold(
+            tr("Make it sharper"),
+            tr(
+                "FaceDesk works as it is, and better with these. They are downloaded once from "
+                "their makers, and can also be added later in Settings."
+            ),
+            (scrolling(column(Card(self.models), STRETCH)), 1),
+        )

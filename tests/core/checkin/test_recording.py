@@ -1,0 +1,170 @@
+from datetime import timedelta
+
+import pytest
+
+from facedesk.core.checkin.recording import check_in, disown, still_here, today, turn_round
+from facedesk.core.hours.corrections import history, standing
+from facedesk.core.hours.stays import Flag
+from facedesk.core.people.roster import save_person, set_active
+from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Direction, Method
+from facedesk.core.site.opening import open_store
+from facedesk.core.site.settings import change_settings
+from facedesk.core.system.errors import UserError
+from support.attendance import at, march, outline, record
+
+
+@pytest.fixture
+def store(tmp_path):
+    with open_store(tmp_path / "data") as store:
+        change_settings(store, timezone="UTC")
+        for person in (Person("007", "Ada"), Person("8", "Bo"), Person("9", "Cy")):
+            save_person(store, person)
+        yield store
+
+
+def step_up(store, time, person_id="007"):
+    return check_in(store, person_id, Method.FACE, at(time))
+
+
+def test_a_day_alternates_and_counts_the_hours_so_far(store):
+    cards = [step_up(store, f"02 {time}") for time in ("09:00", "12:00", "13:00", "17:30")]
+    assert [card.direction for card in cards] == ["in", "out", "in", "out"]
+    assert [card.worked_today / timedelta(hours=1) for card in cards] == [0, 3, 3, 7.5]
+    assert [entry.punch for entry in today(store, at("02 18:00"))] == [c.punch for c in cards[::-1]]
+    assert today(store, at("03 08:00")) == []
+
+
+def test_the_punch_is_committed_with_its_method_before_the_greeting(store):
+    greeting = check_in(store, " 007 ", Method.BADGE, at("02 09:00"))
+    with open_store(store.folder) as other:
+        assert standing(other, march(), "007") == [greeting.punch]
+    assert greeting.punch.method is Method.BADGE
+
+
+def test_the_end_of_a_night_shows_the_nights_hours(store):
+    step_up(store, "02 18:30")
+    assert step_up(store, "03 07:10").worked_today == timedelta(hours=12, minutes=40)
+
+
+def test_ten_minutes_in_view_with_a_restart_make_one_punch(store):
+    step_up(store, "02 09:00")
+    for second in range(0, 6 * 60, 2):
+        still_here(store, "007", at("02 09:00") + timedelta(seconds=second))
+    with open_store(store.folder) as restarted:
+        assert step_up(restarted, "02 09:07").repeat
+        still_here(restarted, "007", at("02 09:10"))
+        assert step_up(restarted, "02 09:12").repeat
+        assert len(standing(restarted, march(), "007")) == 1
+        assert step_up(restarted, "02 09:17").direction is Direction.OUT
+
+
+def test_being_seen_long_after_a_visit_does_not_revive_it(store):
+    step_up(store, "02 09:00")
+    still_here(store, "007", at("02 17:00"))
+    assert not step_up(store, "02 17:00").repeat
+
+
+def test_tuesday_is_an_arrival_after_a_forgotten_monday(store):
+    step_up(store, "02 09:00")
+    greeting = step_up(store, "03 09:00")
+    assert (greeting.direction, greeting.worked_today) == (Direction.IN, timedelta())
+    assert outline(store, now=at("03 10:00")) == [(2, 0, Flag.NO_CHECK_OUT), (3, 0, Flag.ON_SITE)]
+
+
+def test_the_desk_carries_on_from_imported_punches(store):
+    record(store, "01 20:00", "02 04:00", "02 09:00")
+    assert step_up(store, "02 09:02").repeat
+    assert step_up(store, "02 17:00").direction is Direction.OUT
+
+
+@pytest.mark.parametrize(
+    ("mode", "direction"), [("arrival-only", "arrival"), ("in-only", "in"), ("out-only", "out")]
+)
+def test_a_one_way_desk_records_only_its_direction(store, mode, direction):
+    change_settings(store, desk_mode=mode)
+    cards = [step_up(store, time) for time in ("02 09:00", "02 17:00")]
+    assert [card.direction for card in cards] == [direction] * 2
+    with pytest.raises(UserError, match="one direction"):
+        turn_round(store, cards[1], at("02 17:00"))
+
+
+def test_changing_the_desks_mode_rewrites_no_history(store):
+    step_up(store, "02 09:00")
+    step_up(store, "02 17:00")
+    change_settings(store, desk_mode="arrival-only")
+    step_up(store, "03 09:00")
+    assert outline(store) == [(2, 8, None), (3, 0, None)]
+    change_settings(store, desk_mode="in-out")
+    assert outline(store) == [(2, 8, None), (3, 0, None)]
+
+
+def test_thats_not_me_voids_the_punch_and_lets_the_real_person_in(store):
+    disown(store, step_up(store, "02 09:00"), at("02 09:00:03"))
+    real = step_up(store, "02 09:01")
+    assert (real.repeat, real.direction) == (False, Direction.IN)
+    assert [entry.correction.reason for entry in history(store, march())] == ["That's not me"]
+
+
+def test_thats_not_me_on_a_repeat_leaves_the_real_punch(store):
+    real = step_up(store, "02 09:00")
+    disown(store, step_up(store, "02 09:01"), at("02 09:01"))
+    assert standing(store, march(), "007") == [real.punch]
+
+
+def test_wrong_direction_keeps_the_time_and_flags_what_is_missing(store):
+    step_up(store, "02 18:00")
+    turned = turn_round(store, step_up(store, "03 08:00"), at("03 08:00:04"))
+    assert (turned.direction, turned.punch.time) == (Direction.IN, at("03 08:00"))
+    assert step_up(store, "03 08:01").repeat
+    step_up(store, "03 16:00")
+    assert outline(store) == [(2, 0, Flag.NO_CHECK_OUT), (3, 8, None)]
+
+
+def test_wrong_direction_on_a_repeat_is_a_quick_check_out(store):
+    step_up(store, "02 09:00")
+    turn_round(store, step_up(store, "02 09:03"), at("02 09:03"))
+    assert outline(store) == [(2, 0.05, None)]
+
+
+def test_a_clock_set_back_is_noticed_and_nothing_is_lost(store):
+    step_up(store, "02 09:00")
+    step_up(store, "02 12:00", "8")
+    assert step_up(store, "02 08:10", "9").punch.clock_set_back
+    leaving = step_up(store, "02 08:30")
+    assert (leaving.direction, leaving.punch.clock_set_back) == (Direction.OUT, True)
+    assert step_up(store, "02 08:31").repeat
+    assert not step_up(store, "02 16:10", "9").punch.clock_set_back
+    flags = [flag for _, _, flag in outline(store)]
+    assert flags == [Flag.NO_CHECK_IN, Flag.NO_CHECK_OUT, Flag.NO_CHECK_OUT, Flag.CLOCK_SET_BACK]
+
+
+def test_a_clock_set_back_to_just_after_a_punch_does_not_swallow_the_next(store):
+    step_up(store, "02 09:00")
+    step_up(store, "02 12:00", "8")
+    again = step_up(store, "02 09:02")
+    assert (again.repeat, again.direction, again.punch.clock_set_back) == (False, "out", True)
+
+
+def test_a_clock_that_once_ran_years_ahead_is_soon_forgotten(store):
+    step_up(store, "2031-01-01 09:00")
+    assert step_up(store, "02 09:00", "8").punch.clock_set_back
+    assert not step_up(store, "02 09:01", "9").punch.clock_set_back
+    assert [step_up(store, time).direction for time in ("02 09:02", "02 17:00")] == ["in", "out"]
+
+
+def test_a_nudge_from_a_time_server_is_not_flagged(store):
+    step_up(store, "02 09:00:20")
+    assert not step_up(store, "02 09:00:00", "8").punch.clock_set_back
+    assert step_up(store, "02 09:00:05").repeat
+
+
+def test_a_punch_that_cannot_be_saved_says_not_recorded(store):
+    set_active(store, "8", False)
+    for person_id in ("8", "7"):
+        with pytest.raises(UserError, match="NOT recorded"):
+            step_up(store, "02 09:00", person_id)
+    store.db.execute("PRAGMA query_only = ON")
+    with pytest.raises(UserError, match=r"NOT recorded.*read-only"):
+        step_up(store, "02 09:00")
+    assert outline(store) == []

@@ -22,7 +22,7 @@ from facedesk.core.faces.vision.camera import read_recording
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.images import find_photos, read_photo
 from facedesk.core.people.roster import save_person
-from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 

@@ -22,7 +22,7 @@ from facedesk.core.faces.vision.face import Box, Face
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.people.roster import save_person
-from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.database import Store

@@ -13,9 +13,9 @@ from facedesk.core.backup.portable import write_portable
 from facedesk.core.backup.restore import restore
 from facedesk.core.faces import face_data
 from facedesk.core.people.roster import save_person, search_people
-from facedesk.core.privacy.consent import Consent
 from facedesk.core.privacy.erasure import erase_person
 from facedesk.core.privacy.retention import apply_retention
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup

@@ -32,7 +32,7 @@ from facedesk.core.faces.vision.camera import Capture
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.people.enrollment import enroll, take_shot
 from facedesk.core.people.roster import save_person
-from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
+from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.core.exchange import exports, imports
 from facedesk.core.exchange.exports import Format
 from facedesk.core.exchange.reading.changes import Outcome
@@ -17,7 +17,7 @@ from facedesk.core.exchange.writing.printouts import remark
 from facedesk.core.hours.reading import timesheet
 from facedesk.core.hours.report import Line, decimal_hours, hours_and_minutes
 from facedesk.core.records.days import Days
-from facedesk.core.site.opening import Store, open_store
+from facedesk.core.site.opening import Store
 from facedesk.core.system.errors import UserError
 
 commands = typer.Typer()
@@ -36,7 +36,7 @@ def import_punches(
     as_json: AsJson = False,
 ) -> None:
     """Add past punches from a file. Importing it again changes nothing."""
-    with open_store(invocation(context).folders.data) as store:
+    with site(context) as store:
         try:
             with progress_bar("Reading") as progress:
                 preview = imports.preview_punches(store, file, datetime.now(UTC), dates, progress)
@@ -47,7 +47,7 @@ def import_punches(
 
 def import_roster(context: typer.Context, file: Path, dry_run: bool, as_json: bool) -> None:
     """The body of `people import`."""
-    with open_store(invocation(context).folders.data) as store:
+    with site(context) as store:
         _apply(context, store, imports.preview_roster(store, file), dry_run, as_json)
 
 
@@ -76,7 +76,7 @@ def report(
             raise UserError(f"End {output.name} with .csv, .xlsx or .pdf, or give --format.")
     if kind and as_json and not output:
         raise UserError("With both --format and --json, give -o FILE as well.")
-    with open_store(options.folders.data) as store:
+    with site(context) as store:
         sheet = timesheet(store, days, datetime.now(UTC), person_id=person, department=department)
         if kind and output:
             exports.export_file(store, sheet, kind, output, options.screen.write_pdf)

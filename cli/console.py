@@ -4,15 +4,20 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import TYPE_CHECKING, Annotated, Protocol
 
 import typer
 
 from facedesk.core.system.folders import Folders
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
+
+if TYPE_CHECKING:
+    from facedesk.core.site.opening import Store
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
@@ -61,15 +66,26 @@ def _printable(text: str) -> str:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    """Yield a progress that draws on stderr, if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield unwatched
-        return
-    from rich import console, progress
+    """Yield a progress that draws on stderr from its first step on, if that is a terminal."""
+    with ExitStack() as stack:
 
-    stderr = console.Console(stderr=True)
-    with progress.Progress(
-        console=stderr, transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        @cache
+        def draw() -> Progress:
+            from rich import console, progress
+
+            stderr = console.Console(stderr=True)
+            bar = progress.Progress(
+                console=stderr, transient=True, redirect_stdout=sys.stdout.isatty()
+            )
+            task = stack.enter_context(bar).add_task(label)
+            return lambda done, total: bar.update(task, completed=done, total=total)
+
+        yield (lambda done, total: draw()(done, total)) if sys.stderr.isatty() else unwatched
+
+
+def site(context: typer.Context) -> "Store":
+    """Open the site, with a progress bar if it has to be upgraded first."""
+    from facedesk.core.site.opening import open_store
+
+    with progress_bar(tr("Upgrading the data")) as progress:
+        return open_store(invocation(context).folders.data, progress)

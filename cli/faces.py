@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
+from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
-from facedesk.core.site.opening import open_store
 from facedesk.core.system.errors import UserError
 
 if TYPE_CHECKING:
@@ -85,7 +84,7 @@ def compare(context: typer.Context, a: Path, b: Path, as_json: AsJson = False) -
     from facedesk.core.site.settings import load_settings
 
     folders = invocation(context).folders
-    with open_store(folders.data) as store:
+    with site(context) as store:
         settings = load_settings(store)
     verdict = compare_photos(Engine(folders.models, settings, tell), settings.strictness, a, b)
     if verdict.outcome is Outcome.UNREADABLE:
@@ -124,7 +123,7 @@ def _recogniser(context: typer.Context) -> Iterator["Recogniser"]:
     from facedesk.core.faces.recogniser import Recogniser
 
     folders = invocation(context).folders
-    with open_store(folders.data) as store:
+    with site(context) as store:
         with progress_bar("Loading faces") as progress:
             recogniser = Recogniser(store, folders.models, tell, progress)
         yield recogniser

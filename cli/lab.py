@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
+from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.core.records.settings import Settings
-from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.errors import UserError
 
@@ -90,5 +89,5 @@ def calibrate(
 
 
 def _settings(context: typer.Context) -> Settings:
-    with open_store(invocation(context).folders.data) as store:
+    with site(context) as store:
         return load_settings(store)

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
+from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.cli.questions import Yes, ask_secret, make_sure
 from facedesk.core.system.errors import UserError
 
 if TYPE_CHECKING:
     from facedesk.core.records.settings import Settings
-    from facedesk.core.site.opening import Store
 
 commands = typer.Typer()
 config = typer.Typer(help="Read and change the site's settings.", no_args_is_help=True)
@@ -29,7 +28,7 @@ def list_settings(context: typer.Context, as_json: AsJson = False) -> None:
     from facedesk.core.records.settings import TYPES
     from facedesk.core.site.settings import load_settings
 
-    with _store(context) as store:
+    with site(context) as store:
         settings = load_settings(store)
     for key in TYPES:
         _show_setting(context, as_json, settings, key, f"{key} = ")
@@ -42,7 +41,7 @@ def get_setting(context: typer.Context, key: str, as_json: AsJson = False) -> No
     from facedesk.core.site.settings import load_settings
 
     check_name(key)
-    with _store(context) as store:
+    with site(context) as store:
         _show_setting(context, as_json, load_settings(store), key)
 
 
@@ -51,9 +50,9 @@ def set_setting(context: typer.Context, key: str, value: str, as_json: AsJson = 
     """Change one setting. An open window follows at once."""
     from facedesk.core.site.settings import change_settings
 
-    with _store(context) as store:
+    with site(context) as store:
         if key == "encoder":
-            from facedesk.core.faces.models import use_encoder
+            from facedesk.core.lab.encoders import use_encoder
 
             with progress_bar("Encoding the gallery") as progress:
                 use_encoder(store, invocation(context).folders.models, value, progress)
@@ -66,7 +65,7 @@ def backup(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
     from facedesk.core.backup.portable import write_portable
 
     passphrase = ask_secret("passphrase", PASSPHRASE, twice=True)
-    with _store(context) as store, progress_bar("Backing up") as progress:
+    with site(context) as store, progress_bar("Backing up") as progress:
         warnings = write_portable(store, file, passphrase, progress=progress)
     record = {"file": str(file), "bytes": file.stat().st_size}
     emit(context, as_json, record, f"Saved {file}. It cannot be restored without the passphrase.")
@@ -93,7 +92,7 @@ def restore(
     source = _chosen_backup(data, file, newest)
     passphrase = ask_secret("passphrase", PASSPHRASE) if is_portable(source) else ""
     if keys_only:
-        with _store(context) as store:
+        with site(context) as store:
             recover_keys(store, source, passphrase)
         emit(context, as_json, {"file": str(source)}, "The keys are back.")
         return
@@ -131,7 +130,7 @@ def reset_admin_pin(context: typer.Context) -> None:
     from facedesk.core.people.pins import set_admin_pin
 
     pin = ask_secret("new admin PIN", "FACEDESK_ADMIN_PIN", twice=True)
-    with _store(context) as store:
+    with site(context) as store:
         set_admin_pin(store, pin, forgotten=True)
     tell("The admin PIN is changed.")
 
@@ -142,7 +141,7 @@ def reset_faces(context: typer.Context, yes: Yes = False) -> None:
     from facedesk.core.privacy.erasure import erase_all_faces
 
     make_sure(yes, "Erase every face for good? People, PINs and time records are kept.")
-    with _store(context) as store:
+    with site(context) as store:
         tell(f"Faces erased: {erase_all_faces(store)}.")
 
 
@@ -152,7 +151,7 @@ def reset_all_pins(context: typer.Context, yes: Yes = False) -> None:
     from facedesk.core.people.pins import reset_pins
 
     make_sure(yes, "Remove every PIN and badge, and the admin PIN?")
-    with _store(context) as store:
+    with site(context) as store:
         reset_pins(store)
     tell("All PINs and badges are removed. Set an admin PIN first: facedesk reset admin-pin")
 
@@ -162,15 +161,9 @@ def reset_audit_seal(context: typer.Context) -> None:
     """Accept an audit log that no longer matches its seal. The log itself records this."""
     from facedesk.core.site.audit import renew_seal
 
-    with _store(context) as store:
+    with site(context) as store:
         renew_seal(store)
     tell("The audit log is sealed again.")
-
-
-def _store(context: typer.Context) -> "Store":
-    from facedesk.core.site.opening import open_store
-
-    return open_store(invocation(context).folders.data)
 
 
 def _show_setting(

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar
+from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site
 from facedesk.cli.questions import Yes, make_sure
-from facedesk.core.site.opening import open_store
 
 commands = typer.Typer()
 models = typer.Typer(help="List, add and choose models.")
@@ -51,10 +50,10 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a model. One that is calibrated is put to use at once."""
-    from facedesk.core.faces.models import add_model
+    from facedesk.core.lab.encoders import add_model
 
     folders = invocation(context).folders
-    with open_store(folders.data) as store, progress_bar(f"Adding {name}") as progress:
+    with site(context) as store, progress_bar(f"Adding {name}") as progress:
         in_use = add_model(store, folders.models, name, source, progress, calibrate)
     text = f"{name} is in use." if in_use else f"{name} is added, but is not in use."
     if not in_use and name != "vgg16":
@@ -65,10 +64,10 @@ def add(
 @models.command()
 def use(context: typer.Context, encoder: str, as_json: AsJson = False) -> None:
     """Switch to an encoder set, such as resnet29, or to auto. The gallery is re-encoded."""
-    from facedesk.core.faces.models import use_encoder
+    from facedesk.core.lab.encoders import use_encoder
 
     folders = invocation(context).folders
-    with open_store(folders.data) as store, progress_bar("Re-encoding") as progress:
+    with site(context) as store, progress_bar("Re-encoding") as progress:
         use_encoder(store, folders.models, encoder, progress)
     emit(context, as_json, {"encoder": encoder}, f"The encoder is now {encoder}.")
 
@@ -76,10 +75,10 @@ def use(context: typer.Context, encoder: str, as_json: AsJson = False) -> None:
 @models.command()
 def back(context: typer.Context, as_json: AsJson = False) -> None:
     """Go back to the encoder that was in use before the last change."""
-    from facedesk.core.faces.models import go_back
+    from facedesk.core.lab.encoders import go_back
 
     folders = invocation(context).folders
-    with open_store(folders.data) as store, progress_bar("Re-encoding") as progress:
+    with site(context) as store, progress_bar("Re-encoding") as progress:
         encoder = go_back(store, folders.models, progress)
     emit(context, as_json, {"encoder": encoder}, f"The encoder is {encoder} again.")
 
@@ -87,10 +86,10 @@ def back(context: typer.Context, as_json: AsJson = False) -> None:
 @models.command()
 def remove(context: typer.Context, name: str, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete an encoder that was trained here or added from an ONNX file."""
-    from facedesk.core.faces.models import remove_encoder
+    from facedesk.core.lab.encoders import remove_encoder
 
     folders = invocation(context).folders
     make_sure(yes, f"The encoder {name} and its calibration will be deleted.")
-    with open_store(folders.data) as store:
+    with site(context) as store:
         remove_encoder(store, folders.models, name)
     emit(context, as_json, {"name": name, "installed": False}, f"{name} is deleted.")

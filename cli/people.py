@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.attendance import DryRun, import_roster
-from facedesk.cli.console import AsJson, emit, invocation, tell
+from facedesk.cli.console import AsJson, emit, site, tell
 from facedesk.cli.questions import Yes, make_sure
 
 commands = typer.Typer()
@@ -24,9 +24,8 @@ def list_people(
 ) -> None:
     """List everyone, with their number of shots."""
     from facedesk.core.people.roster import search_people
-    from facedesk.core.site.opening import open_store
 
-    with open_store(invocation(context).folders.data) as store:
+    with site(context) as store:
         found = search_people(store, search)
     for listed in found:
         person = listed.person
@@ -68,10 +67,9 @@ def export(
 ) -> None:
     """Save everything held about a person as a ZIP file."""
     from facedesk.core.privacy.export import export_name, export_person
-    from facedesk.core.site.opening import open_store
 
     path = output or Path(export_name(person_id))
-    with open_store(invocation(context).folders.data) as store:
+    with site(context) as store:
         exported = export_person(store, person_id, path)
     record = {"person": person_id, "file": str(path), **exported.records}
     emit(context, as_json, record, f"Saved everything held about {person_id} as {path}")
@@ -94,10 +92,8 @@ def erase(
     from facedesk.core.people.roster import get_person
     from facedesk.core.privacy.documents import receipt_text
     from facedesk.core.privacy.erasure import erase_face, erase_person
-    from facedesk.core.site.opening import open_store
-    from facedesk.core.store.database import stamp
 
-    with open_store(invocation(context).folders.data) as store:
+    with site(context) as store:
         person = get_person(store, person_id)
         what = "the face data" if face_only else "the face data, details and time records"
         make_sure(yes, f"Erase {what} of {person.name} ({person.id}) for good?")
@@ -105,7 +101,7 @@ def erase(
         record = {
             "person": receipt.person_id,
             "receipt": receipt.number,
-            "time": stamp(receipt.time),
+            "time": receipt.time.isoformat(),
             "scope": receipt.scope,
             "shots": receipt.shots,
             "backups": receipt.backups,

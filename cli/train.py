@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, tell
+from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.cli.lab import EncoderSet, Seed
 from facedesk.core.records.settings import Device
-from facedesk.core.site.opening import open_store
 
 if TYPE_CHECKING:
     from facedesk.core.lab.training import Result
@@ -59,7 +58,7 @@ def train(
         recipe, encoder or "", augment, unfreeze, mining, margin, triplets, epochs, held_out, seed
     )
     folders = invocation(context).folders
-    with open_store(folders.data) as store, progress_bar("Training") as progress:
+    with site(context) as store, progress_bar("Training") as progress:
         result = training.train(
             store,
             folders.models,

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from facedesk.core.faces.pipeline import Desk
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.people.enrollment import enroll, take_shot
-from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.folders import Folders

@@ -89,7 +89,7 @@ def salvage(damaged: Path, copy: Store) -> int:
     with suppress(StorageError), Store(damaged) as wreck:
         if (wreck.fact("site"), wreck.format) == (copy.fact("site"), copy.format):
             with copy.transaction():
-                _insert(copy, "people", list(_readable(wreck, "SELECT id, * FROM people")))
+                _insert(copy, "people", list(_readable(wreck, "SELECT uuid, * FROM people")))
                 for table in ("punches", "corrections", "visits"):
                     _insert(copy, table, _newer(wreck, copy, table))
     return int(copy.value("SELECT count(*) FROM punches") - before)

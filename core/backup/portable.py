@@ -22,11 +22,11 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from facedesk.core.privacy.erasure import sweep
 from facedesk.core.site import audit, keys
+from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.store.backups import copy_database, scratch_database
 from facedesk.core.store.database import Store, stamp
-from facedesk.core.store.failures import KeyUnavailable
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.files import whole_file
+from facedesk.core.system.files import check_destination, whole_file
 from facedesk.core.system.progress import Progress, unwatched
 
 SHORTEST_PASSPHRASE: Final = 8
@@ -49,16 +49,6 @@ def check_passphrase(passphrase: str) -> None:
         raise UserError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters.")
 
 
-def check_destination(store: Store, path: Path) -> None:
-    """Raise `UserError` unless a file for the user may be written at `path`."""
-    if path.resolve().is_relative_to(store.folder.resolve()):
-        raise UserError(f"Choose a place outside FaceDesk's data folder, {store.folder}.")
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Give the name of a file.")
-    if not path.absolute().parent.is_dir():
-        raise UserError(f"The folder {path.parent} does not exist.")
-
-
 def write_portable(
     store: Store,
     path: Path,
@@ -68,21 +58,21 @@ def write_portable(
 ) -> list[str]:
     """Write the backup and read it back. Return a warning for each key that it lacks."""
     check_passphrase(passphrase)
-    check_destination(store, path)
+    check_destination(store.folder, path)
     if path.is_file() and path.stat().st_size and not is_portable(path):
         raise UserError(f"{path} exists and is not a FaceDesk backup, so it was left alone.")
     sweep(store)
     with scratch_database(store.folder) as scratch, whole_file(path) as draft:
         copy_database(store.path, scratch, progress)
         with Store(scratch) as copy:
-            copy.set_fact("portable backup", stamp(now))
+            copy.set_desk_fact("portable backup", stamp(now))
         held = _keys_at_hand(store)
         _encrypt(scratch, held, draft, passphrase, progress)
         for _ in _decrypted(draft, passphrase, progress):
             pass
     with store.transaction():
-        store.set_fact("portable backup", stamp(now))
-        audit.record(store, "portable backup made", now=now)
+        store.set_desk_fact("portable backup", stamp(now))
+        audit.record(store, "portable_backup_made", now=now)
     return [
         f"The {what} in this backup cannot be restored, because their key is not available."
         for name, what in (("face key", "faces"), ("pin key", "PINs and badges"))
@@ -91,7 +81,7 @@ def write_portable(
 
 
 def last_portable(store: Store) -> datetime | None:
-    made = store.fact("portable backup")
+    made = store.desk_fact("portable backup")
     return datetime.fromisoformat(made) if made else None
 
 
@@ -122,7 +112,7 @@ def recover_keys(store: Store, path: Path, passphrase: str) -> None:
     with store.transaction():
         # So that a desk that could not load its gallery tries again.
         store.db.execute("UPDATE revisions SET number = number + 1")
-        audit.record(store, "keys recovered")
+        audit.record(store, "keys_recovered")
 
 
 def _keys_at_hand(store: Store) -> dict[str, bytes]:

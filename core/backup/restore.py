@@ -5,19 +5,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Final
 
 from facedesk.core.backup import damage, portable
 from facedesk.core.people.roster import count_people
-from facedesk.core.privacy.erasure import erasures_in, read_ledger, repeat_erasures, sweep
+from facedesk.core.privacy.erasure import read_ledger, repeat_erasures, sweep
 from facedesk.core.site import audit
 from facedesk.core.site.keys import key_problems
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import copy_database, make_backup, scratch_database
 from facedesk.core.store.database import DATABASE_NAME, Store
+from facedesk.core.store.erasures import erasures_in
 from facedesk.core.store.failures import DatabaseDamaged
 from facedesk.core.store.migrations import is_outdated, migrate
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.progress import Progress, unwatched
+
+_OF_THIS_DESK: Final = frozenset({"revisions", "desk", "desk_settings", "changes", "log_state"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +96,13 @@ def _replace_sound(
         portable.keep_keys(folder, held)
         saved = make_backup(folder, "before-restore", now).path
         same_site = store.fact("site") == copy.fact("site")
-        keep_log = same_site and _log_length(store) >= _log_length(copy)
         erased = repeat_erasures(copy, read_ledger(folder) + erasures_in(store))
-        _replace_rows(store, copy, kept={"revisions", "audit"} if keep_log else {"revisions"})
+        _replace_rows(store, copy, kept=_OF_THIS_DESK | ({"audit"} if same_site else set()))
         store.db.execute("UPDATE revisions SET number = number + 1")
         # The replaced rows may include some whose erasure had yet to be swept.
-        store.db.execute("UPDATE erasures SET swept = FALSE")
-        _record(store, f"what it replaced is in {saved.name}", now)
-        if not keep_log:
+        store.db.execute("INSERT OR IGNORE INTO unswept SELECT receipt FROM erasures")
+        audit.record(store, "backup_restored", details={"replaced": saved.name}, now=now)
+        if not same_site:
             audit.blank_seal(folder)
     return saved, erased
 
@@ -113,7 +116,7 @@ def _replace_damaged(
     with Store(scratch) as copy:
         erased = repeat_erasures(copy, read_ledger(folder))
         salvaged = damage.salvage(path, copy)
-        _record(copy, f"the database was damaged; newer punches salvaged: {salvaged}", now)
+        audit.record(copy, "backup_restored", details={"salvaged": salvaged}, now=now)
         copy.db.enable_wal()
     aside = damage.set_aside(folder)
     audit.blank_seal(folder)
@@ -121,7 +124,7 @@ def _replace_damaged(
     return aside, erased, salvaged
 
 
-def _replace_rows(store: Store, copy: Store, kept: set[str]) -> None:
+def _replace_rows(store: Store, copy: Store, kept: frozenset[str]) -> None:
     tables = [name for name in store.db.table_names() if name not in kept]
     tables = [name for name in tables if not name.startswith("sqlite_")]
     store.db.execute("PRAGMA defer_foreign_keys = ON")
@@ -142,13 +145,3 @@ def _without_triggers(store: Store) -> Iterator[None]:
     yield
     for definition in triggers.values():
         store.db.execute(definition)
-
-
-def _record(store: Store, detail: str, now: datetime | None) -> None:
-    with store.transaction():
-        cleared = audit.clear_details(store)
-        audit.record(store, "backup restored", None, detail, now, cleared=cleared)
-
-
-def _log_length(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM audit"))

@@ -13,7 +13,7 @@ from facedesk.core.hours.stays import CLOCK_SLACK, Flag, Rules, Shift
 from facedesk.core.people.roster import find_person
 from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Direction, Method, Punch, new_punch
+from facedesk.core.records.punch import Basis, Direction, Method, Punch, new_punch
 from facedesk.core.records.settings import Settings
 from facedesk.core.records.text import normal_id
 from facedesk.core.site.settings import load_settings
@@ -67,12 +67,13 @@ def check_in(store: Store, person_id: str, method: Method, now: datetime) -> Gre
             raise UserError("This person is not on the roster, or is no longer active.")
         settings = load_settings(store)
         if earlier := _same_visit(store, person.id, Rules.of(settings), now):
-            punches.prolong_visit(store, person.id, now)
+            punches.seen_again(store, person.id, now)
             return _greet(store, person, earlier, settings, now, repeat=True)
         direction = _FIXED_DIRECTION.get(settings.desk_mode) or _heading(
             store, person.id, Rules.of(settings), now
         )
-        punch = new_punch(person.id, now, settings.timezone, direction, method)
+        basis = Basis.STATED if settings.desk_mode in _FIXED_DIRECTION else Basis.INFERRED
+        punch = new_punch(person.id, now, settings.timezone, direction, method, basis)
         return _greet(store, person, _record(store, punch), settings, now)
 
 
@@ -81,10 +82,10 @@ def still_here(store: Store, person_id: str, now: datetime) -> None:
 
     Call it as often as you like: it writes every few seconds at most.
     """
-    visit = punches.last_visit(store, person_id)
+    visit = punches.last_seen(store, person_id)
     if visit and _NOTED_EVERY <= now - visit[1] < Rules.of(load_settings(store)).repeat:
         with store.transaction():
-            punches.prolong_visit(store, person_id, now)
+            punches.seen_again(store, person_id, now)
 
 
 def disown(store: Store, greeting: Greeting, now: datetime) -> None:
@@ -111,7 +112,7 @@ def turn_round(store: Store, greeting: Greeting, now: datetime) -> Greeting:
         else:
             punch = punch._replace(clock_set_back=old.clock_set_back)
             correct(store, old, punch, "Desk", "Wrong direction", now)
-            punches.note_visit(store, punch)
+            punches.note_seen(store, punch)
         return _greet(store, greeting.person, punch, settings, now)
 
 
@@ -134,13 +135,13 @@ def _recording(store: Store) -> Iterator[None]:
 def _record(store: Store, punch: Punch) -> Punch:
     punch = punch._replace(clock_set_back=_clock_went_back(store, punch.person_id, punch.time))
     punches.add_punches(store, [punch])
-    punches.note_visit(store, punch)
+    punches.note_seen(store, punch)
     return punch
 
 
 def _clock_went_back(store: Store, person_id: str, now: datetime) -> bool:
     ahead = now + CLOCK_SLACK
-    visit = punches.last_visit(store, person_id)
+    visit = punches.last_seen(store, person_id)
     # A day's limit, so that a clock that once ran years ahead does not flag every punch till then.
     return bool(visit and visit[0].time > ahead) or punches.desk_was_ahead(
         store, ahead, ahead + _DAY
@@ -149,7 +150,7 @@ def _clock_went_back(store: Store, person_id: str, now: datetime) -> bool:
 
 def _same_visit(store: Store, person_id: str, rules: Rules, now: datetime) -> Punch | None:
     latest = next(punches.punches_before(store, person_id, now + CLOCK_SLACK), None)
-    visit = punches.last_visit(store, person_id)
+    visit = punches.last_seen(store, person_id)
     if visit and visit[0].clock_set_back:
         latest = visit[0]
     if latest is None:
@@ -161,7 +162,7 @@ def _same_visit(store: Store, person_id: str, rules: Rules, now: datetime) -> Pu
 
 
 def _heading(store: Store, person_id: str, rules: Rules, now: datetime) -> Direction:
-    visit = punches.last_visit(store, person_id)
+    visit = punches.last_seen(store, person_id)
     if visit and visit[0].direction and now < visit[0].time <= now + rules.longest:
         return visit[0].direction.opposite  # The clock went back past their last punch.
     shifts = _recent_shifts(store, person_id, rules, now)

@@ -67,8 +67,8 @@ def export_text(store: Store, sheet: Timesheet, kind: Format) -> str:
 
 def note_roll_call(store: Store, roll: RollCall) -> None:
     """Audit a roll call once it is out. In a fire, a full disk must not hold up the printer."""
-    detail = f"people: {len(roll.people)}, visitors: {len(roll.visitors)}"
-    audit.record(store, "roll call exported", detail=detail)
+    details = {"people": len(roll.people), "visitors": len(roll.visitors)}
+    audit.record(store, "roll_call_exported", details=details)
 
 
 def warnings(store: Store, sheet: Timesheet, kind: Format | None) -> list[str]:
@@ -87,5 +87,6 @@ def warnings(store: Store, sheet: Timesheet, kind: Format | None) -> list[str]:
 
 
 def _audit(store: Store, sheet: Timesheet, kind: Format) -> None:
-    detail = f"{kind}, {sheet.days}, people: {len(sheet.totals)}, lines: {len(sheet.lines)}"
-    audit.record(store, "timesheet exported", detail=detail)
+    days = sheet.days
+    details = {"format": kind, "first": days.first, "last": days.last, "people": len(sheet.totals)}
+    audit.record(store, "timesheet_exported", details=details)

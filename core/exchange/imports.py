@@ -114,10 +114,10 @@ def apply(store: Store, preview: Preview, now: datetime, progress: Progress = un
                 correct(store, change.replaces, change.value, "Import", "New direction", now)
             elif change.value:
                 added.append(change.value)
-        punches.make_room_for_many(store)
+        store.make_room_for_many()
         punches.add_punches(store, _watched(added, progress))
         if wanted:
-            audit.record(store, f"{preview.kind} imported", detail=preview.summary)
+            audit.record(store, f"{preview.kind}_imported", details={"rows": len(wanted)})
     return preview
 
 

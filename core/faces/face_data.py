@@ -1,6 +1,5 @@
 """Shots and their templates, encrypted. To this module both are just bytes."""
 
-import json
 import logging
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -10,14 +9,39 @@ from typing import Final
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from facedesk.core.people.roster import get_person
-from facedesk.core.privacy.consent import Consent, has_consent, record_consent
-from facedesk.core.privacy.erasure import Reason, erase_face
+from facedesk.core.records.consent import Consent, check_consent
+from facedesk.core.records.operator import Role
 from facedesk.core.site import audit
 from facedesk.core.site.keys import ensure_face_key, face_key
-from facedesk.core.store.database import Store, stamp
-from facedesk.core.store.failures import explained
+from facedesk.core.site.roles import require
+from facedesk.core.store import shots as stored
+from facedesk.core.store.consents import add_consent, has_consent
+from facedesk.core.store.database import Store
+from facedesk.core.store.people import get_person
+from facedesk.core.store.shots import (
+    count_faces,
+    look_alikes,
+    marked_as_look_alikes,
+    shot_ids,
+    shots_without_template,
+)
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
+
+__all__ = [
+    "add_shots",
+    "add_templates",
+    "count_faces",
+    "crops_of",
+    "look_alikes",
+    "mark_look_alikes",
+    "marked_as_look_alikes",
+    "read_crop",
+    "shot_ids",
+    "shots_without_template",
+    "templates",
+    "templates_of",
+]
 
 _NONCE: Final = 12
 _CROP: Final = ""
@@ -31,14 +55,13 @@ class _Cipher:
     def __init__(self, store: Store) -> None:
         self._aes = AESGCM(face_key(store))
 
-    def encrypt(self, plain: bytes, person_id: str, model: str) -> bytes:
+    def encrypt(self, plain: bytes, label: str, model: str) -> bytes:
         nonce = os.urandom(_NONCE)
-        return nonce + self._aes.encrypt(nonce, plain, f"{person_id}\n{model}".encode())
+        return nonce + self._aes.encrypt(nonce, plain, f"{label}\n{model}".encode())
 
-    def decrypt(self, stored: bytes, person_id: str, model: str) -> bytes | None:
+    def decrypt(self, sealed: bytes, label: str, model: str) -> bytes | None:
         try:
-            label = f"{person_id}\n{model}".encode()
-            return self._aes.decrypt(stored[:_NONCE], stored[_NONCE:], label)
+            return self._aes.decrypt(sealed[:_NONCE], sealed[_NONCE:], f"{label}\n{model}".encode())
         except (InvalidTag, ValueError):
             _log.error("Stored face data failed its check and was passed over.")
             return None
@@ -51,62 +74,36 @@ def add_shots(
     shots: Sequence[tuple[bytes, bytes]],
     consent: Consent | None,
     now: datetime | None = None,
-) -> list[int]:
+) -> list[str]:
     """Save (crop, template) pairs and return their IDs. Consent must be given or be on file."""
+    require(store, Role.RECEPTION)
     with store.transaction():
         person = get_person(store, person_id)
         if not person.active:
-            raise UserError(f"{person.name} is deactivated. Reactivate them before enrolling.")
+            message = tr("{} is deactivated. Reactivate them before enrolling.")
+            raise UserError(message.format(person.name))
         if consent:
-            record_consent(store, person.id, consent)
+            add_consent(store, person.uuid, check_consent(consent))
         elif not has_consent(store, person.id):
-            raise UserError(f"{person.name} has not agreed to the notice, so no face was saved.")
+            message = tr("{} has not agreed to the notice, so no face was saved.")
+            raise UserError(message.format(person.name))
         ensure_face_key(store)
-        cipher = _Cipher(store)
-        ids = [
-            store.value(
-                "INSERT INTO shots (person_id, time, crop) VALUES (?, ?, ?) RETURNING id",
-                person.id,
-                stamp(now),
-                cipher.encrypt(crop, person.id, _CROP),
-            )
-            for crop, _ in shots
-        ]
-        add_templates(store, model, zip(ids, (template for _, template in shots), strict=True))
-        audit.record(store, "enrolled", person.id, f"shots: {len(ids)}", now)
+        cipher, label = _Cipher(store), stored.label_of(store, person.uuid)
+        ids = []
+        for crop, template in shots:
+            ids.append(stored.add_shot(store, person.uuid, cipher.encrypt(crop, label, _CROP), now))
+            stored.put_template(store, ids[-1], model, cipher.encrypt(template, label, model))
+        audit.record(store, "enrolled", person.id, {"shots": len(ids)}, now)
     return ids
 
 
-def remove_shot(store: Store, shot_id: int) -> None:
-    """Drop a shot. Dropping a person's last one erases their face, from the backups too."""
-    with store.transaction():
-        person_id = _owner(store, shot_id)
-        if person_id is None:
-            return
-        if len(shot_ids(store, person_id)) == 1:
-            erase_face(store, person_id, Reason.REQUEST)
-        else:
-            store.db.execute("DELETE FROM shots WHERE id = ?", (shot_id,))
-            audit.record(store, "shot removed", person_id)
-
-
-def shot_ids(store: Store, person_id: str) -> list[int]:
-    rows = store.db.execute("SELECT id FROM shots WHERE person_id = ? ORDER BY id", (person_id,))
-    return [shot_id for (shot_id,) in rows]
-
-
-def count_faces(store: Store) -> int:
-    """Return how many people have at least one shot."""
-    return int(store.value("SELECT count(DISTINCT person_id) FROM shots"))
-
-
-def read_crop(store: Store, shot_id: int) -> bytes | None:
+def read_crop(store: Store, shot_id: str) -> bytes | None:
     """Return a shot's crop, or None if it has been erased or is damaged."""
-    rows = store.db.execute("SELECT crop, person_id FROM shots WHERE id = ?", (shot_id,)).fetchall()
-    return _Cipher(store).decrypt(rows[0][0], rows[0][1], _CROP) if rows else None
+    found = stored.crop(store, shot_id)
+    return _Cipher(store).decrypt(*found, _CROP) if found else None
 
 
-def crops_of(store: Store, person_id: str, limit: int | None = None) -> list[tuple[int, bytes]]:
+def crops_of(store: Store, person_id: str, limit: int | None = None) -> list[tuple[str, bytes]]:
     """Return a person's (shot ID, crop) pairs, oldest first."""
     crops = ((shot_id, read_crop(store, shot_id)) for shot_id in shot_ids(store, person_id)[:limit])
     return [(shot_id, crop) for shot_id, crop in crops if crop is not None]
@@ -115,69 +112,38 @@ def crops_of(store: Store, person_id: str, limit: int | None = None) -> list[tup
 def templates(
     store: Store, model: str, person_ids: Collection[str] | None = None
 ) -> Iterator[tuple[str, bytes]]:
-    """Yield (person ID, template) for one model, grouped by person, oldest shot first.
-
-    Deactivated people never appear, because deactivation erases their shots.
-    """
-    only = "" if person_ids is None else "AND person_id IN (SELECT value FROM json_each(:ids))"
+    """Yield (person ID, template) for one model, grouped by person, oldest shot first."""
     cipher = None
-    with explained(store.path):
-        for person_id, stored in store.db.execute(
-            "SELECT person_id, template FROM shots CROSS JOIN templates ON shot_id = id "
-            f"WHERE model = :model {only} ORDER BY person_id, id",
-            {"model": model, "ids": json.dumps(list(person_ids or ()))},
-        ):
-            cipher = cipher or _Cipher(store)
-            if (template := cipher.decrypt(stored, person_id, model)) is not None:
-                yield person_id, template
+    for person_id, label, sealed in stored.templates(store, model, person_ids):
+        cipher = cipher or _Cipher(store)
+        if (template := cipher.decrypt(sealed, label, model)) is not None:
+            yield person_id, template
 
 
-def templates_of(store: Store, person_id: str) -> list[tuple[int, str, bytes]]:
+def templates_of(store: Store, person_id: str) -> list[tuple[str, str, bytes]]:
     """Return (shot ID, model, template) for all of one person's templates."""
-    rows = store.db.execute(
-        "SELECT id, model, template FROM shots JOIN templates ON shot_id = id WHERE person_id = ?",
-        (person_id,),
-    ).fetchall()
-    opened = ((id_, model, _Cipher(store).decrypt(t, person_id, model)) for id_, model, t in rows)
-    return [(shot_id, model, plain) for shot_id, model, plain in opened if plain is not None]
+    return [
+        (shot_id, model, template)
+        for shot_id, model, label, sealed in stored.templates_of(store, person_id)
+        if (template := _Cipher(store).decrypt(sealed, label, model)) is not None
+    ]
 
 
-def shots_without_template(store: Store, model: str) -> list[int]:
-    rows = store.db.execute(
-        "SELECT id FROM shots INDEXED BY shots_by_person "
-        "WHERE NOT EXISTS (SELECT 1 FROM templates WHERE shot_id = id AND model = ?)",
-        (model,),
-    )
-    return sorted(shot_id for (shot_id,) in rows)
-
-
-def add_templates(store: Store, model: str, made: Iterable[tuple[int, bytes]]) -> None:
+def add_templates(store: Store, model: str, made: Iterable[tuple[str, bytes]]) -> None:
     """Save (shot ID, template) pairs, all or none, passing over shots erased in the meantime."""
     # Gathered first, so that punches do not wait on the write lock while a network runs.
     pairs = list(made)
     with store.transaction():
         cipher = None
         for shot_id, template in pairs:
-            if (person_id := _owner(store, shot_id)) is not None:
+            if owner := stored.owner(store, shot_id):
                 cipher = cipher or _Cipher(store)
-                store.db.execute(
-                    "INSERT INTO templates VALUES (?1, ?2, ?3) "
-                    "ON CONFLICT DO UPDATE SET template = ?3",
-                    (shot_id, model, cipher.encrypt(template, person_id, model)),
+                stored.put_template(
+                    store, shot_id, model, cipher.encrypt(template, owner[1], model)
                 )
 
 
 def mark_look_alikes(store: Store, first_id: str, second_id: str) -> None:
     with store.transaction():
-        pair = sorted(get_person(store, person_id).id for person_id in (first_id, second_id))
-        store.db.execute("INSERT OR IGNORE INTO look_alikes VALUES (?, ?)", pair)
-
-
-def look_alikes(store: Store) -> set[tuple[str, str]]:
-    """Return each marked pair once, with the lesser ID first."""
-    return set(store.db.execute("SELECT first_id, second_id FROM look_alikes"))
-
-
-def _owner(store: Store, shot_id: int) -> str | None:
-    person_id: str | None = store.value("SELECT person_id FROM shots WHERE id = ?", shot_id)
-    return person_id
+        first, second = get_person(store, first_id), get_person(store, second_id)
+        stored.add_look_alikes(store, first.uuid, second.uuid)

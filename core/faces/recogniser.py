@@ -16,9 +16,9 @@ from facedesk.core.faces.networks.weights import last_change
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.images import UnreadablePhoto, read_photo
 from facedesk.core.faces.vision.shot import Shot
-from facedesk.core.people.roster import get_person
 from facedesk.core.site.settings import load_settings
 from facedesk.core.store.database import Store
+from facedesk.core.store.people import get_person
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.parallel import in_parallel
 from facedesk.core.system.progress import Progress, unwatched
@@ -62,7 +62,9 @@ class Recogniser:
         encode_gallery(self.store, engine, self._progress)
         revision = self.store.revision("faces")
         rows = face_data.templates(self.store, engine.template_kind)
-        self.gallery = Gallery(engine.calibration, rows, face_data.look_alikes(self.store))
+        self.gallery = Gallery(
+            engine.calibration, rows, face_data.marked_as_look_alikes(self.store)
+        )
         self.engine, self.faces_revision = engine, revision
 
     def identify(self, image: Image) -> Verdict:
@@ -125,7 +127,7 @@ def encode_gallery(store: Store, engine: Engine, progress: Progress = unwatched)
     """Give every stored shot a template of the engine's kind: all of them, or none."""
     missing = face_data.shots_without_template(store, engine.template_kind)
 
-    def encode(item: tuple[int, bytes]) -> tuple[int, bytes]:
+    def encode(item: tuple[str, bytes]) -> tuple[str, bytes]:
         shot_id, crop = item
         return shot_id, template_bytes(engine.templates([Shot.from_bytes(crop)]))
 

@@ -13,6 +13,7 @@ from facedesk.core.privacy.erasure import SET_ASIDE, sweep
 from facedesk.core.site import audit
 from facedesk.core.site.keys import key_problems
 from facedesk.core.site.opening import open_store
+from facedesk.core.store.audit import count_entries
 from facedesk.core.store.backups import list_backups
 from facedesk.core.store.database import Store
 from facedesk.core.store.failures import explained
@@ -52,7 +53,7 @@ def _data(folder: Path) -> str:
     if found := damage.find_damage(folder, thorough=True):
         raise found
     with open_store(folder) as store:
-        store.set_fact("desk", store.desk_id)  # Fails if the database cannot be written.
+        store.set_desk_fact("id", store.desk_id)  # Fails if the database cannot be written.
         counts = f"people: {count_people(store)}, with a face: {count_faces(store)}"
         return f"{store.path}, format {store.format}; {counts}"
 
@@ -75,7 +76,7 @@ def _audit(store: Store) -> str:
     with explained(store.path):
         if tampering := audit.find_tampering(store):
             raise UserError(tampering)
-    return f"intact; entries: {store.value('SELECT count(*) FROM audit')}"
+    return f"intact; entries: {count_entries(store)}"
 
 
 def _erasures(store: Store) -> str:

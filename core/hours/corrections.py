@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from facedesk.core.hours.stays import CLOCK_SLACK, in_order
-from facedesk.core.people.roster import get_person
 from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Correction, Direction, Method, Punch, new_punch
@@ -12,6 +11,7 @@ from facedesk.core.records.text import check_text
 from facedesk.core.site import audit
 from facedesk.core.store import punches
 from facedesk.core.store.database import Store
+from facedesk.core.store.people import get_person
 from facedesk.core.system.errors import UserError
 
 
@@ -64,5 +64,5 @@ def correct(
         correction = Correction(punch.person_id, voided, added, author, reason, now)
         punches.add_correction(store, correction, punch.zone)
         action = "changed" if voided and added else "added" if added else "voided"
-        detail = f"{punch.local.isoformat()} by {author}: {reason}"
-        audit.record(store, f"punch {action}", person_id=punch.person_id, detail=detail)
+        details = {"time": punch.local.isoformat(), "author": author, "reason": reason}
+        audit.record(store, f"punch_{action}", punch.person_id, details)

@@ -9,13 +9,12 @@ from zoneinfo import ZoneInfo
 from facedesk.core.hours.report import Line, Timesheet, duties, lines_of
 from facedesk.core.hours.roll_call import RollCall
 from facedesk.core.hours.stays import Flag, Rules, Shift, in_order, pair_punches, starts_afresh
-from facedesk.core.people import roster
 from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Punch
 from facedesk.core.records.text import folded, normal_id
 from facedesk.core.site.settings import load_settings
-from facedesk.core.store import punches
+from facedesk.core.store import people, punches
 from facedesk.core.store.database import Store
 from facedesk.core.store.visitors import visitors_on_site
 from facedesk.core.system.errors import UserError
@@ -41,7 +40,7 @@ def timesheet(
     # A punch from another zone, or hours that cross midnight, reach into the days around.
     start, end = days.widened(2).bounds(zone)
     lines: list[Line] = []
-    with store.db.atomic():  # One snapshot, whatever the desk records meanwhile.
+    with store.snapshot():
         chosen = _chosen(store, person_id, department)
         only = person_id and normal_id(person_id)
         shifts = shifts_between(store, start, end, rules, now, only, progress)
@@ -110,9 +109,9 @@ def overview(store: Store, now: datetime) -> tuple[Timesheet, RollCall]:
 
 
 def _chosen(store: Store, person_id: str | None, department: str | None) -> list[Person]:
-    if department and department not in roster.departments(store):
+    if department and department not in people.departments(store):
         raise UserError(f'Nobody is in the department "{department}".')
-    found = [roster.get_person(store, person_id)] if person_id else roster.all_people(store)
+    found = [people.get_person(store, person_id)] if person_id else people.all_people(store)
     wanted = (person for person in found if department in (None, person.department))
     return sorted(wanted, key=lambda person: (folded(person.name), person.id))
 

@@ -12,12 +12,12 @@ import numpy as np
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import Calibration, own_calibration
 from facedesk.core.faces.matching.encoder import load_encoder
-from facedesk.core.faces.models import discard_encoder, use_encoder
 from facedesk.core.faces.networks.own import OwnEncoder, save_own
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.lab.comparison import Contender, Contest, hold_contest, recalibrated, weighted
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.embedding import Embedded, Embedder
+from facedesk.core.lab.encoders import discard_encoder, use_encoder
 from facedesk.core.lab.plan import Plan, Split
 from facedesk.core.lab.stages import stages
 from facedesk.core.site.settings import load_settings

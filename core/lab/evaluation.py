@@ -12,12 +12,12 @@ from facedesk.core.faces.engine import chosen_encoder, load_calibrated
 from facedesk.core.faces.matching.calibration import HIGHEST_SCORE, Calibration, own_calibration
 from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.matching.threshold import threshold
-from facedesk.core.faces.models import usable_encoders
 from facedesk.core.faces.networks.runtime import Notify, Runtime
 from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
+from facedesk.core.lab.encoders import usable_encoders
 from facedesk.core.lab.metrics import Metrics, Roc, Scorer, measure, pair_accuracy, score_pairs
 from facedesk.core.lab.open_set import OpenSet, open_set
 from facedesk.core.lab.pairs import Pairs, read_pairs

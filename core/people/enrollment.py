@@ -14,7 +14,7 @@ from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.people.roster import save_person
-from facedesk.core.privacy.consent import Consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.text import normal_id
 from facedesk.core.system.errors import UserError

@@ -18,10 +18,12 @@ from facedesk.core.faces.vision.images import UnreadablePhoto, find_photos, read
 from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.people.enrollment import MOST_SHOTS, review_templates, save, take_shot
 from facedesk.core.people.roster import find_person, save_person
-from facedesk.core.privacy.consent import Consent, notice_text
+from facedesk.core.privacy.consent import notice_text
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person, check_person
 from facedesk.core.records.text import check_text, normal_id
-from facedesk.core.store.failures import KeyUnavailable, StorageError
+from facedesk.core.site.keys import KeyUnavailable
+from facedesk.core.store.failures import StorageError
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.parallel import in_parallel
 from facedesk.core.system.progress import Progress, unwatched

@@ -13,13 +13,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Final
+from uuid import uuid4
 
 from facedesk.core.people.roster import find_person, get_person
+from facedesk.core.records.operator import Operator, Role
 from facedesk.core.records.person import Person
 from facedesk.core.records.text import check_text, normal_id, tidy
 from facedesk.core.site import audit
 from facedesk.core.site.keys import key_problems, new_pin_key, pin_key
-from facedesk.core.store.database import Store, stamp
+from facedesk.core.site.roles import require
+from facedesk.core.store import credentials
+from facedesk.core.store.credentials import Kind
+from facedesk.core.store.database import Store
 from facedesk.core.store.failures import StorageError
 from facedesk.core.system.errors import UserError
 
@@ -111,24 +116,27 @@ def check_badge(store: Store, code: str, now: datetime) -> Person:
 
 
 def has_admin_pin(store: Store) -> bool:
-    return bool(store.fact("admin pin"))
+    return any(credentials.operators(store).values())
 
 
 def set_admin_pin(store: Store, pin: str, *, forgotten: bool = False) -> None:
     digest = _new_digest(store, pin)
     with store.transaction():
-        store.set_fact("admin pin", digest)
+        admin = next(
+            iter(credentials.operators(store)), Operator(str(uuid4()), "Admin", Role.ADMIN)
+        )
+        credentials.put_operator(store, admin, digest)
         _release(store, [_ADMIN])
-        audit.record(store, "admin PIN reset without the old one" if forgotten else "admin PIN set")
+        audit.record(store, "admin_pin_reset_without_the_old_one" if forgotten else "admin_pin_set")
 
 
 def check_admin_pin(store: Store, pin: str, now: datetime) -> None:
     """Return if this is the admin PIN. Otherwise audit the try and raise `WrongPin`."""
     _wait(store, [_ADMIN], now)
-    if not _matches(store, pin, store.fact("admin pin")):
+    if not _matches(store, pin, next(iter(credentials.operators(store).values()), None)):
         with store.transaction():
             _count_wrong(store, [_ADMIN], now)
-            audit.record(store, "wrong admin PIN", now=now)
+            audit.record(store, "wrong_admin_pin", now=now)
         raise WrongPin("That is not the admin PIN.")
     _release(store, [_ADMIN])
 
@@ -138,35 +146,31 @@ def reset_pins(store: Store) -> None:
     if "pin key" not in key_problems(store):
         raise UserError("The PIN key is not lost, so there is nothing to reset.")
     with store.transaction():
-        store.db.execute("DELETE FROM credentials")
-        store.set_fact("admin pin", "")
+        credentials.delete_digests(store)
         new_pin_key(store)
-        audit.record(store, "all PINs and badges reset")
+        audit.record(store, "all_pins_and_badges_reset")
 
 
 def forget_old_tries(store: Store, now: datetime) -> None:
     with store.transaction():
-        store.db.execute("DELETE FROM wrong_tries WHERE time < ?", (stamp(now - _FORGOTTEN_AFTER),))
+        credentials.delete_tries_before(store, now - _FORGOTTEN_AFTER)
 
 
-def _set_credential(store: Store, person_id: str, kind: str, digest: str | None) -> None:
+def _set_credential(store: Store, person_id: str, kind: Kind, digest: str | None) -> None:
+    require(store, Role.RECEPTION)
     person = get_person(store, person_id)
-    store.db.execute("DELETE FROM credentials WHERE person_id = ? AND kind = ?", (person.id, kind))
-    if digest:
-        store.db.execute("INSERT INTO credentials VALUES (?, ?, ?)", (person.id, kind, digest))
-    name = "PIN" if kind == "pin" else kind
-    audit.record(store, f"{name} {'set' if digest else 'removed'}", person.id)
+    credentials.put_digest(store, person.uuid, kind, digest)
+    audit.record(store, f"{kind}_{'set' if digest else 'removed'}", person.id)
 
 
-def _credential(store: Store, person_id: str, kind: str) -> str | None:
-    sql = "SELECT digest FROM credentials WHERE person_id = ? AND kind = ?"
-    digest: str | None = store.value(sql, normal_id(person_id), kind)
-    return digest
+def _credential(store: Store, person_id: str, kind: Kind) -> str | None:
+    return credentials.digest_of(store, normal_id(person_id), kind)
 
 
 def _badge_holder(store: Store, digest: str) -> Person | None:
-    person_id = store.value("SELECT person_id FROM credentials WHERE digest = ?", digest)
-    return find_person(store, person_id) if person_id else None
+    """A badge that two desks gave to different people is nobody's."""
+    holders = credentials.holders(store, digest)
+    return find_person(store, holders[0]) if len(holders) == 1 else None
 
 
 def _keyed(store: Store, text: str) -> bytes:
@@ -201,9 +205,9 @@ def _person_brake(store: Store, person_id: str) -> _Brake:
 
 def _wait(store: Store, brakes: list[_Brake], now: datetime) -> None:
     for brake in brakes:
-        sql = "SELECT count, time FROM wrong_tries WHERE target = ? AND count >= ?"
-        for count, time in store.db.execute(sql, (brake.target, brake.free)).fetchall():
-            waited = (now - datetime.fromisoformat(time)).total_seconds()
+        count, time = credentials.wrong_tries(store, brake.target) or (0, now)
+        if count >= brake.free:
+            waited = (now - time).total_seconds()
             if waited < 0:
                 # The clock went back: wait from now, not until it catches up.
                 _count_wrong(store, [brake], now, tries=0)
@@ -215,15 +219,12 @@ def _wait(store: Store, brakes: list[_Brake], now: datetime) -> None:
 def _count_wrong(store: Store, brakes: list[_Brake], now: datetime, tries: int = 1) -> None:
     with store.transaction():
         for brake in brakes:
-            store.db.execute(
-                "INSERT INTO wrong_tries VALUES (?1, ?2, ?3) "
-                "ON CONFLICT DO UPDATE SET count = count + ?2, time = ?3",
-                (brake.target, tries, stamp(now)),
-            )
+            count, _ = credentials.wrong_tries(store, brake.target) or (0, now)
+            credentials.put_wrong_tries(store, brake.target, count + tries, now)
 
 
 def _release(store: Store, brakes: list[_Brake]) -> None:
     # The right PIN must work on a full disk: it lets the admin in to put that right.
     with suppress(StorageError), store.transaction():
         for brake in brakes:
-            store.db.execute("DELETE FROM wrong_tries WHERE target = ?", (brake.target,))
+            credentials.delete_wrong_tries(store, brake.target)

@@ -46,7 +46,7 @@ def register_html(store: Store, now: datetime) -> str:
     widths = {"ID": 9, "Name": 17, "Signed by": 17, "When": 15, "How": 16, "Wording": 10}
     parts = [table(f"Consents ({len(rows)})", widths | {"Ended": 16}, rows)]
     parts += [f"<h2>Wording {n}</h2>{_paragraphs(text, 9)}" for text, n in wordings.items()]
-    audit.record(store, "consent register exported", now=now)
+    audit.record(store, "consent_register_exported", now=now)
     return page(
         "Consent register", [_organisation(store), f"{now.astimezone(zone):%Y-%m-%d}"], parts
     )

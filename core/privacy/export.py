@@ -8,18 +8,18 @@ from typing import Any
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from facedesk.core.backup.portable import check_destination
 from facedesk.core.faces import face_data
 from facedesk.core.faces.vision.shot import Shot
-from facedesk.core.people import pins
-from facedesk.core.people.roster import get_person
 from facedesk.core.privacy import consent
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
+from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.store import punches, visitors
+from facedesk.core.store.credentials import digest_of
 from facedesk.core.store.database import Store, stamp
-from facedesk.core.store.failures import KeyUnavailable
-from facedesk.core.system.files import whole_file
+from facedesk.core.store.people import get_person
+from facedesk.core.store.shots import shot_times
+from facedesk.core.system.files import check_destination, whole_file
 from facedesk.core.system.pages import page, table
 
 Records = dict[str, list[dict[str, Any]]]
@@ -41,7 +41,7 @@ def export_person(
 ) -> Exported:
     """Write a ZIP of the records, as a web page and as JSON, with the pictures and templates."""
     person = get_person(store, person_id)
-    check_destination(store, path)
+    check_destination(store.folder, path)
     records, warning = _records(store, person), None
     with whole_file(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
         archive.writestr("records.json", json.dumps(records, ensure_ascii=False, indent=2))
@@ -53,7 +53,7 @@ def export_person(
                 archive.writestr(f"templates/{shot_id}-{quote(model, safe='+')}.bin", template)
         except KeyUnavailable as error:
             warning = f"The pictures and templates are left out. {error}"
-        audit.record(store, "person exported", person.id, now=now)
+        audit.record(store, "person_exported", person.id, now=now)
     return Exported(records, warning)
 
 
@@ -64,8 +64,12 @@ def _records(store: Store, person: Person) -> Records:
         "department": person.department,
         "active": person.active,
         "expected_hours": str(person.expected or ""),
-        "has_pin": pins.has_pin(store, person.id),
-        "has_badge": pins.has_badge(store, person.id),
+        "language": person.language,
+        "payroll_id": person.payroll_id,
+        "first_day": person.first_day and str(person.first_day),
+        "last_day": person.last_day and str(person.last_day),
+        "has_pin": bool(digest_of(store, person.id, "pin")),
+        "has_badge": bool(digest_of(store, person.id, "badge")),
         # Who they resemble is that other person's data.
         "look_alikes": sum(person.id in pair for pair in face_data.look_alikes(store)),
     }
@@ -80,15 +84,15 @@ def _records(store: Store, person: Person) -> Records:
         }
         for line in consent.register(store, person.id)
     ]
-    shots = store.db.query("SELECT id, time FROM shots WHERE person_id = ?", [person.id])
+    shots = [{"id": shot, "time": time} for shot, time in shot_times(store, person.id).items()]
     return {
         "details": [details],
         "consents": consents,
-        "shots": list(shots),
+        "shots": shots,
         **punches.records_of(store, person.id),
         **visitors.records_of(store, person.id),
         "audit": [
-            {"time": stamp(entry.time), "action": entry.action, "detail": entry.detail}
+            {"time": stamp(entry.time), "action": entry.action, "detail": entry.description}
             for entry in audit.entries(store, person.id)
         ],
     }

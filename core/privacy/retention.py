@@ -12,15 +12,17 @@ from datetime import UTC, date, datetime, time
 from itertools import accumulate, pairwise
 from typing import Final
 
-from facedesk.core.people.roster import find_person, get_person
 from facedesk.core.privacy.erasure import Reason, Receipt, erase_face
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
 from facedesk.core.site.settings import load_settings
-from facedesk.core.store import punches, visitors
+from facedesk.core.store import punches, shots, visitors
+from facedesk.core.store import retention as stored
 from facedesk.core.store.backups import list_backups
-from facedesk.core.store.database import Store, files_lock, stamp
+from facedesk.core.store.database import Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged
+from facedesk.core.store.migrations import is_outdated, migrate
+from facedesk.core.store.people import all_people, get_person
 
 NOTICE_DAYS: Final = 14
 LONGEST_GAP_DAYS: Final = 15
@@ -41,8 +43,7 @@ class _Calendar:
 
     def __init__(self, store: Store, now: datetime) -> None:
         self.today = _day(now)
-        rows = store.db.execute("SELECT day FROM days_in_use WHERE day < ?", (str(self.today),))
-        self.days = [*sorted(date.fromisoformat(day) for (day,) in rows), self.today]
+        self.days = [*stored.days_before(store, self.today), self.today]
         self._ages = list(accumulate((_gap(*pair) for pair in pairwise(self.days)), initial=0))
 
     def lived_since(self, day: date) -> int:
@@ -55,11 +56,11 @@ class _Calendar:
 def expiring_faces(store: Store, now: datetime) -> list[Expiring]:
     """Return the faces that the calendar says are near or past their time, soonest first."""
     calendar, limit = _Calendar(store, now), _limit(store)
-    notices = dict(store.db.execute("SELECT person_id, day FROM expiry_notices"))
+    notices = stored.notices(store)
     found = []
     for person_id, used in _last_used(store, now).items():
         if (calendar.today - used).days >= limit - NOTICE_DAYS:
-            noticed = date.fromisoformat(notices.get(person_id, str(calendar.today)))
+            noticed = notices.get(person_id, calendar.today)
             left = max(
                 limit - calendar.lived_since(used),
                 NOTICE_DAYS - calendar.lived_since(max(noticed, used)),
@@ -71,17 +72,14 @@ def expiring_faces(store: Store, now: datetime) -> list[Expiring]:
 
 def apply_retention(store: Store, now: datetime) -> list[Receipt]:
     """Once a day, give notice of faces near their time, and erase those whose notice has run."""
-    today = str(_day(now))
+    today = _day(now)
     with store.transaction():
-        if not store.db.execute("INSERT OR IGNORE INTO days_in_use VALUES (?)", (today,)).rowcount:
+        if not stored.add_day(store, today):
             return []
         near = [face for face in expiring_faces(store, now) if face.days_left <= NOTICE_DAYS]
-        notices = dict(store.db.execute("SELECT person_id, day FROM expiry_notices"))
-        store.db.execute("DELETE FROM expiry_notices")
-        store.db.conn.executemany(
-            "INSERT INTO expiry_notices VALUES (?, ?)",
-            ((face.person.id, min(today, notices.get(face.person.id, today))) for face in near),
-        )
+        notices = stored.notices(store)
+        ids = [face.person.id for face in near]
+        stored.replace_notices(store, {id_: min(today, notices.get(id_, today)) for id_ in ids})
         due = [face.person.id for face in near if face.days_left == 0]
         return [erase_face(store, person_id, Reason.INACTIVITY, now) for person_id in due]
 
@@ -93,7 +91,7 @@ def expire_visits(store: Store, now: datetime) -> None:
         with store.transaction():
             erased = visitors.erase_visits_before(store, datetime.combine(old[-1], time(), UTC))
             if erased:
-                audit.record(store, "old visits erased", detail=f"visits: {erased}", now=now)
+                audit.record(store, "old_visits_erased", details={"visits": erased}, now=now)
 
 
 def expire_stranded_faces(store: Store) -> None:
@@ -106,32 +104,25 @@ def expire_stranded_faces(store: Store) -> None:
         daily = [backup.number for backup in backups if backup.kind == "daily"]
         if len(daily) < load_settings(store).backups_kept:
             return
+        here = {person.uuid for person in all_people(store)}
         for backup in (backup for backup in backups if backup.number < min(daily)):
             with suppress(DatabaseDamaged), Store(backup.path) as copy:
-                same_site = copy.fact("site") == store.fact("site")
-                stranded = [
-                    row
-                    for row in copy.db.execute("SELECT DISTINCT person_id FROM shots")
-                    if not (same_site and find_person(store, *row))
-                ]
-                if stranded:
+                if is_outdated(copy):
+                    migrate(copy)
+                gone = [person.id for person in all_people(copy) if person.uuid not in here]
+                if stranded := [shot for id_ in gone for shot in shots.shot_ids(copy, id_)]:
                     with copy.transaction():
-                        copy.db.conn.executemany("DELETE FROM shots WHERE person_id = ?", stranded)
+                        for shot in stranded:
+                            shots.delete_shot(copy, shot)
                     copy.db.vacuum()
 
 
 def _last_used(store: Store, now: datetime) -> dict[str, date]:
     """Return the day of each face's last punch or shot. Times in the future prove nothing."""
-    punched = punches.last_punch_times(store, now)
-    rows = store.db.execute(
-        "SELECT person_id, max(time) FILTER (WHERE time <= ?) FROM shots GROUP BY person_id",
-        (stamp(now),),
-    )
-    used = {}
-    for person_id, shot in rows:
-        times = [punched.get(person_id), shot and datetime.fromisoformat(shot)]
-        if any(times):
-            used[person_id] = _day(max(filter(None, times)))
+    punched, used = punches.last_punch_times(store, now), {}
+    for person_id, shot in shots.last_shot_times(store, now).items():
+        if times := list(filter(None, (punched.get(person_id), shot))):
+            used[person_id] = _day(max(times))
     return used
 
 

@@ -1,6 +1,7 @@
 """Someone on the roster."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Final
 
 from facedesk.core.records.schedule import Expected
@@ -11,11 +12,18 @@ LONGEST_ID: Final = 64
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """`id` is the staff ID, which can change. `uuid` never does; it is blank until saved."""
+
     id: str
     name: str
     department: str = ""
     active: bool = True
     expected: Expected | None = None
+    language: str = ""
+    payroll_id: str = ""
+    first_day: date | None = None
+    last_day: date | None = None
+    uuid: str = field(default="", compare=False)
 
 
 def check_person(person: Person) -> Person:
@@ -25,4 +33,5 @@ def check_person(person: Person) -> Person:
         id=check_text(person.id, "ID", LONGEST_ID),
         name=check_text(person.name, "name"),
         department=check_text(person.department, "department", needed=False),
+        payroll_id=check_text(person.payroll_id, "payroll ID", LONGEST_ID, needed=False),
     )

@@ -19,6 +19,18 @@ class Direction(StrEnum):
         return Direction.IN if self is Direction.OUT else Direction.OUT
 
 
+class Basis(StrEnum):
+    """Where a punch's direction came from."""
+
+    STATED = "stated"
+    """A person, a one-way door or another clock said so. It is a fact."""
+    INFERRED = "inferred"
+    """The desk worked it out, and later punches may show otherwise."""
+    UNKNOWN = "unknown"
+    ALTERNATED = "alternated"
+    """From format 1, which took punches to be in and out by turns."""
+
+
 class Method(StrEnum):
     FACE = "face"
     PIN = "pin"
@@ -43,6 +55,7 @@ class Punch(NamedTuple):
     direction: Direction | None
     method: Method
     clock_set_back: bool = False
+    basis: Basis = Basis.STATED
 
     @property
     def local(self) -> datetime:
@@ -51,11 +64,25 @@ class Punch(NamedTuple):
 
 
 def new_punch(
-    person_id: str, time: datetime, zone: str, direction: Direction | None, method: Method
+    person_id: str,
+    time: datetime,
+    zone: str,
+    direction: Direction | None,
+    method: Method,
+    basis: Basis = Basis.STATED,
 ) -> Punch:
     """Return a punch with an ID of its own, to the whole second."""
     utc = time.astimezone(UTC).replace(microsecond=0)
-    return Punch(str(uuid4()), person_id, utc, zone, direction, method)
+    return Punch(
+        str(uuid4()),
+        person_id,
+        utc,
+        zone,
+        direction,
+        method,
+        False,
+        basis if direction else Basis.UNKNOWN,
+    )
 
 
 @dataclass(frozen=True, slots=True)

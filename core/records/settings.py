@@ -1,66 +1,82 @@
-"""A site's settings."""
+"""Every setting, who it belongs to, and the values that it can take."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, fields
-from typing import Final, Literal, TypeAlias, get_args
+from typing import Annotated, Final, Literal, TypeAlias, get_args, get_origin
 from zoneinfo import ZoneInfo, available_timezones
 
+from msgspec import Meta, ValidationError, convert
+
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
-Value: TypeAlias = str | int | bool
+Value: TypeAlias = str | int | float | bool
 Device: TypeAlias = Literal["auto", "cpu", "cuda", "mps"]
+Text: TypeAlias = Annotated[str, Meta(max_length=2000, pattern="^[^\\x00-\\x1f\\ud800-\\udfff]*$")]
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
-    """Every setting, with its default. The field names are the keys of `facedesk config`."""
+@dataclass(frozen=True)
+class DeskSettings:
+    """These stay with one computer: neither a hub nor a restore changes them."""
 
-    organisation: str = ""
-    timezone: str = "UTC"
-
-    camera: str = ""
+    camera: Text = ""
     device: Device = "auto"
     detector: Literal["mtcnn", "haar"] = "mtcnn"
-    encoder: str = "auto"
+    encoder: Text = "auto"
+
+    theme: Literal["system", "light", "dark"] = "system"
+    sound: bool = True
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    """These are the same at every desk."""
+
+    organisation: Text = ""
+
     strictness: Literal[100, 1000, 10000] = 1000
     liveness: bool = True
     recognition: Literal["open", "id-then-face"] = "open"
 
+    relock_seconds: Annotated[int, Meta(ge=5, le=3600)] = 120
+
+    face_retention_months: Annotated[int, Meta(ge=1, le=36)] = 12
+    visitor_retention_days: Annotated[int, Meta(ge=1, le=3650)] = 365
+    backups_kept: Annotated[int, Meta(ge=2, le=365)] = 14
+
+
+@dataclass(frozen=True)
+class DatedRules:
+    """These decide hours, so a change holds from a date and leaves earlier days as they were."""
+
+    timezone: Text = "UTC"
     desk_mode: Literal["in-out", "arrival-only", "in-only", "out-only"] = "in-out"
-    repeat_minutes: int = 5
-    longest_shift_hours: int = 16
-    late_after_minutes: int = 5
+    repeat_minutes: Annotated[int, Meta(ge=0, le=720)] = 5
+    longest_shift_hours: Annotated[int, Meta(ge=1, le=72)] = 16
+    late_after_minutes: Annotated[int, Meta(ge=0, le=240)] = 5
 
-    theme: Literal["system", "light", "dark"] = "system"
-    sound: bool = True
-    relock_seconds: int = 120
 
-    face_retention_months: int = 12
-    visitor_retention_days: int = 365
-    backups_kept: int = 14
+@dataclass(frozen=True)
+class Settings(DeskSettings, DatedRules, SiteSettings):
+    """All three kinds together. The field names are the keys of `facedesk config`."""
 
 
 TYPES: Final = {field.name: field.type for field in fields(Settings)}
-RANGES: Final = {
-    "repeat_minutes": (0, 720),
-    "longest_shift_hours": (1, 72),
-    "late_after_minutes": (0, 240),
-    "relock_seconds": (5, 3600),
-    "face_retention_months": (1, 36),
-    "visitor_retention_days": (1, 3650),
-    "backups_kept": (2, 365),
-}
-_LONGEST_TEXT: Final = 2000
-_SWITCH: Final = {
-    **dict.fromkeys(("true", "on", "yes", "1"), True),
-    **dict.fromkeys(("false", "off", "no", "0"), False),
-}
+OF_THE_DESK: Final = frozenset(field.name for field in fields(DeskSettings))
+DATED: Final = frozenset(field.name for field in fields(DatedRules))
+_SWITCH: Final = {"on": "true", "yes": "true", "off": "false", "no": "false"}
+
+
+def limits(name: str) -> tuple[int, int]:
+    """Return the least and the most that a number may be."""
+    meta = get_args(TYPES[name])[1]
+    return meta.ge, meta.le
 
 
 def check_name(name: str) -> None:
     if name not in TYPES:
-        raise UserError(f'There is no setting "{name}". The settings are: {", ".join(TYPES)}.')
+        message = tr('There is no setting "{}". The settings are: {}.')
+        raise UserError(message.format(name, ", ".join(TYPES)))
 
 
 def check_setting(name: str, given: object) -> Value:
@@ -69,19 +85,29 @@ def check_setting(name: str, given: object) -> Value:
     kind, text = TYPES[name], str(given).strip()
     if name == "timezone":
         return _zone(text)
-    if kind is str:
-        if len(text) > _LONGEST_TEXT or re.search("[\\x00-\\x1f\\ud800-\\udfff]", text):
-            raise UserError(f"{name} must be one line of at most {_LONGEST_TEXT} characters.")
-        return text
-    if kind is int:
-        least, most = RANGES[name]
-        if not (re.fullmatch("[0-9]{1,9}", text) and least <= int(text) <= most):
-            raise UserError(f"{name} must be a whole number from {least} to {most}.")
-        return int(text)
-    choices = _SWITCH if kind is bool else {str(choice): choice for choice in get_args(kind)}
-    if text.lower() not in choices:
-        raise UserError(f"{name} must be one of: {', '.join(choices)}.")
-    return choices[text.lower()]
+    if kind != Text:
+        text = _SWITCH.get(text.lower(), text) if kind is bool else text.lower()
+    try:
+        value: Value = convert(text, kind, strict=False)
+    except (ValidationError, UnicodeError):
+        raise UserError(_wanted(name)) from None
+    return value
+
+
+def _wanted(name: str) -> str:
+    kind = TYPES[name]
+    if kind == Text:
+        return tr("{} must be one line of at most 2000 characters.").format(name)
+    if get_origin(kind) is Annotated:
+        whole = get_args(kind)[0] is int
+        message = (
+            tr("{} must be a whole number from {} to {}.")
+            if whole
+            else tr("{} must be a number from {} to {}.")
+        )
+        return message.format(name, *limits(name))
+    choices = ("true", "false") if kind is bool else map(str, get_args(kind))
+    return tr("{} must be one of: {}.").format(name, ", ".join(choices))
 
 
 def _zone(name: str) -> str:
@@ -90,4 +116,4 @@ def _zone(name: str) -> str:
     for zone in available_timezones():
         if zone.lower() == name.lower():
             return zone
-    raise UserError(f'"{name}" is not a time zone. Give a name such as Europe/Berlin.')
+    raise UserError(tr('"{}" is not a time zone. Give a name such as Europe/Berlin.').format(name))

@@ -1,120 +1,153 @@
 """The audit log: append-only, and chained so that a change to it shows.
 
-Each entry's digest covers the entry before it. The newest digest is also kept in a file beside the
-database, which exposes a log that was cut short or rewritten. The chain covers only a salted digest
-of an entry's person and detail, so both can be cleared when that person is erased.
+Each desk has a chain of its own, in which an entry's digest covers the entry before it. This desk's
+newest digest is also kept in a file beside the database, which exposes a log that was cut short or
+rewritten. The chain covers only a salted digest of an entry's staff ID and details, so both can be
+cleared when that person is erased.
 """
 
 import hashlib
 import json
 import logging
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
+from facedesk.core.site.audit_words import describe, title
+from facedesk.core.store import audit as stored
+from facedesk.core.store.audit import AuditRow
 from facedesk.core.store.database import DATABASE_NAME, Store, stamp
+from facedesk.core.store.erasures import erasures_in
+from facedesk.core.store.people import find_person
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
 
 _SEAL: Final = "audit.seal"
 _log: Final = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """`detail` is None if the entry was about a person who has since been erased."""
+class AuditEntry:
+    """`details` is None if the entry was about a person who has since been erased."""
 
-    number: int
     time: datetime
     action: str
+    operator: str
     person_id: str | None
-    detail: str | None
+    details: Mapping[str, Any] | None
+
+    @property
+    def title(self) -> str:
+        return title(self.action)
+
+    @property
+    def description(self) -> str:
+        if self.details is None:
+            return tr("(about someone since erased)")
+        return describe(self.action, self.details)
 
 
 def record(
     store: Store,
     action: str,
     person_id: str | None = None,
-    detail: str = "",
+    details: Mapping[str, object] | None = None,
     now: datetime | None = None,
-    *,
-    cleared: int = 0,
 ) -> None:
-    """Append an entry, as part of the open transaction if there is one.
+    """Append an entry in the store's operator's name, within the open transaction if there is one.
 
-    `detail` may name only the person in `person_id`, because it is cleared along with them.
+    `action` is one of the codes in `audit_words`. `details` holds values, not sentences, and may
+    name only the person in `person_id`, because it is cleared along with them.
     """
+    detail = json.dumps(details or {}, ensure_ascii=False, default=str)
     detail = detail.encode(errors="replace").decode()
     with store.transaction():
-        last, previous = _head(store)
-        time, salt = stamp(now), secrets.token_hex(16)
-        detail_digest = _digest(person_id, detail, salt)
-        chain = _digest(previous, last + 1, time, action, detail_digest, cleared)
-        store.db.execute(
-            "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (last + 1, time, action, person_id, detail, salt, detail_digest, cleared, chain),
+        last, previous = stored.head(store)
+        person = find_person(store, person_id) if person_id else None
+        operator, salt = store.operator.uuid if store.operator else "", secrets.token_hex(16)
+        row = AuditRow(
+            *(
+                store.desk_id,
+                last + 1,
+                stamp(now),
+                action,
+                operator,
+                person.uuid if person else None,
+            ),
+            *(person_id, detail, salt, _digest(person_id, detail, salt), 0, ""),
         )
+        stored.append(store, row._replace(chain=_chain(previous, row)))
         if store.path.name == DATABASE_NAME:
             store.after_commit(_advance_seal)
 
 
-def clear_details(store: Store, person_id: str | None = None) -> int:
-    """Clear the entries about a person or, with none given, about everyone not on the roster.
-
-    Pass the count that comes back to `record` as `cleared`, or the log reads as altered.
-    """
-    whose = "= :id" if person_id else "NOT IN (SELECT id FROM people)"
-    return store.db.execute(
-        "UPDATE audit SET person_id = NULL, detail = NULL, salt = NULL "
-        f"WHERE person_id IS NOT NULL AND person_id {whose}",
-        {"id": person_id},
-    ).rowcount
-
-
 def entries(
-    store: Store, person_id: str | None = None, search: str = "", limit: int = -1
-) -> list[Entry]:
+    store: Store, person_id: str | None = None, search: str = "", limit: int | None = None
+) -> list[AuditEntry]:
     """Return the entries that hold `search`, about one person or anything, newest first."""
-    rows = store.db.execute(
-        "SELECT number, time, action, person_id, detail FROM audit "
-        "WHERE instr(lower(printf('%s %s %s %s', time, action, person_id, detail)), lower(:text)) "
-        f"{'AND person_id = :id' if person_id else ''} ORDER BY number DESC LIMIT :limit",
-        {"id": person_id, "text": search, "limit": limit},
-    )
-    return [Entry(number, datetime.fromisoformat(time), *rest) for number, time, *rest in rows]
+
+    def fits(entry: AuditEntry) -> bool:
+        words = (stamp(entry.time), entry.title, entry.operator, entry.person_id, entry.description)
+        return search.casefold() in " ".join(filter(None, words)).casefold()
+
+    names = stored.operator_names(store)
+    found = (_entry(row, names) for row in stored.newest_first(store, person_id))
+    chosen = islice(filter(fits, found) if search else found, limit)
+    return sorted(chosen, key=lambda entry: entry.time, reverse=True)
 
 
 def find_tampering(store: Store) -> str | None:
-    """Check the whole log. Return None if it is intact, or else a sentence on what is wrong."""
-    previous, unexplained = "", 0
-    for expected, row in enumerate(store.db.execute("SELECT * FROM audit ORDER BY number"), 1):
-        number, time, action, person_id, detail, salt, detail_digest, cleared, chain = row
-        if number != expected:
-            return f"Entry {expected} of the audit log was removed."
-        is_cleared = (person_id, detail, salt) == (None, None, None)
-        detail_holds = is_cleared or _digest(person_id, detail, salt) == detail_digest
-        previous = _digest(previous, number, time, action, detail_digest, cleared)
-        if previous != chain or not detail_holds:
-            return f"Entry {number} of the audit log was changed."
-        unexplained += is_cleared - cleared
+    """Check every desk's log. Return None if all are intact, or a sentence on what is wrong."""
+    erased = {erasure.person for erasure in erasures_in(store) if erasure.scope == "person"}
+    unexplained = 0
+    for _, rows in groupby(stored.in_chain_order(store), lambda row: row.desk):
+        previous = ""
+        for expected, row in enumerate(rows, 1):
+            if row.number != expected:
+                return tr("Entry {} of the audit log was removed.").format(expected)
+            details = (row.person_id, row.detail, row.salt)
+            is_cleared = details == (None, None, None)
+            previous = _chain(previous, row)
+            if previous != row.chain or not (is_cleared or _digest(*details) == row.detail_digest):
+                return tr("Entry {} of the audit log was changed.").format(row.number)
+            # Format 1 kept no UUID: there, each erasure's entry counts those that it cleared.
+            unexplained += (is_cleared and row.person not in erased) - row.cleared
     if unexplained:
-        return "Details were removed from the audit log without an erasure."
+        return tr("Details were removed from the audit log without an erasure.")
     if not _seal_holds(store):
-        return "The audit log does not match its seal: it was cut short or replaced."
+        return tr("The audit log does not match its seal: it was cut short or replaced.")
     return None
 
 
 def renew_seal(store: Store) -> None:
     """Vouch for the log as it stands, with an entry that says so."""
     with store.transaction():
-        record(store, "audit seal renewed", detail=find_tampering(store) or "")
+        record(store, "audit_seal_renewed", details={"was_intact": not find_tampering(store)})
         blank_seal(store.folder)
 
 
 def blank_seal(data_folder: Path) -> None:
     """Write a seal that fits any log, until the next entry moves it on."""
     _write_seal(data_folder, 0, "")
+
+
+def _entry(row: AuditRow, names: Mapping[str, str]) -> AuditEntry:
+    details = None
+    if row.detail is not None:
+        details = {"text": row.detail} if row.operator is None else json.loads(row.detail)
+    action, time = row.action.lower().replace(" ", "_"), datetime.fromisoformat(row.time)
+    return AuditEntry(time, action, names.get(row.operator or "", ""), row.person_id, details)
+
+
+def _chain(previous: str, row: AuditRow) -> str:
+    since_format_2 = () if row.operator is None else (row.desk, row.operator, row.person)
+    return _digest(
+        previous, row.number, row.time, row.action, row.detail_digest, row.cleared, *since_format_2
+    )
 
 
 def _write_seal(data_folder: Path, number: int, chain: str) -> None:
@@ -126,7 +159,7 @@ def _advance_seal(store: Store) -> None:
     try:
         # A broken seal stays as it is; otherwise the next entry would hide the tampering.
         if _seal_holds(store):
-            _write_seal(store.folder, *_head(store))
+            _write_seal(store.folder, *stored.head(store))
     except OSError as error:
         _log.warning("The audit log's seal was not advanced: %s", error)
 
@@ -136,13 +169,7 @@ def _seal_holds(store: Store) -> bool:
         number, _, chain = (store.folder / _SEAL).read_text("ascii", "replace").partition(" ")
     except FileNotFoundError:
         return False
-    return chain == (store.value("SELECT chain FROM audit WHERE number = ?", number) or "")
-
-
-def _head(store: Store) -> tuple[int, str]:
-    rows = store.db.execute("SELECT number, chain FROM audit ORDER BY number DESC LIMIT 1")
-    number, chain = rows.fetchone() or (0, "")
-    return number, chain
+    return chain == stored.chain_at(store, number)
 
 
 def _digest(*parts: object) -> str:

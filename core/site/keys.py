@@ -14,7 +14,8 @@ from typing import Final
 from platformdirs import user_config_path
 
 from facedesk.core.store.database import Store
-from facedesk.core.store.failures import KeyUnavailable, StorageError
+from facedesk.core.store.failures import StorageError
+from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
 
 _log: Final = logging.getLogger(__name__)
@@ -32,6 +33,10 @@ _PIN_KEY_LOST: Final = (
     "The key that protects PINs and badges is missing from the data folder. Take it from a "
     "portable backup (facedesk restore FILE --keys-only), or run: facedesk reset pins"
 )
+
+
+class KeyUnavailable(UserError):
+    """A key is lost, or its keyring is locked. Attendance records need no key."""
 
 
 def key_name(key: bytes) -> str:

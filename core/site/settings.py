@@ -1,37 +1,90 @@
-"""Keeping a site's settings. Only those that differ from a new site's are stored."""
+"""Reading and changing settings and dated rules."""
 
-import json
 from contextlib import suppress
+from datetime import UTC, date, datetime
+from typing import Any, Final
+from zoneinfo import ZoneInfo
 
-from facedesk.core.records.settings import TYPES, Settings, Value, check_setting
+from facedesk.core.records.operator import Role
+from facedesk.core.records.settings import DATED, OF_THE_DESK, TYPES, Settings, Value, check_setting
 from facedesk.core.site import audit
+from facedesk.core.site.roles import require
+from facedesk.core.store import settings as stored
 from facedesk.core.store.database import Store
+from facedesk.core.store.punches import has_punches
+from facedesk.core.store.settings import Rule
+from facedesk.core.system.addresses import camera_label
 from facedesk.core.system.errors import UserError
 
-
-def load_settings(store: Store) -> Settings:
-    rows = store.db.execute("SELECT name, value FROM settings")
-    return Settings(**{name: json.loads(value) for name, value in rows if name in TYPES})
+_ONE_WAY: Final = ("in-only", "out-only")
+"""Modes of one door. For the site's hours they are the same as in-out."""
 
 
-def change_settings(store: Store, /, **values: object) -> Settings:
-    """Check, save and audit the changes, all or none. A value may be given as its text."""
+class Rulebook:
+    """The settings as they hold on any day, for the site or for one department."""
+
+    def __init__(self, store: Store) -> None:
+        self.rules = [rule for rule in stored.rules(store) if rule.name in TYPES]
+        undated = stored.values(store, "settings") | stored.values(store, "desk_settings")
+        self._undated: dict[str, Any] = {
+            name: value for name, value in undated.items() if name in TYPES
+        }
+
+    def on(self, day: date, department: str = "") -> Settings:
+        """A department's own rule beats the site's, whichever is newer."""
+        values: dict[str, Any] = {}
+        for whose in ("", department):
+            own = (rule for rule in self.rules if rule.department == whose)
+            values |= {rule.name: rule.value for rule in own if rule.since <= day}
+        return Settings(**values | self._undated)
+
+    def today(self, now: datetime) -> date:
+        for rule in reversed(self.rules):
+            if rule.name == "timezone" and rule.since <= (day := _day(now, rule.value)):
+                return day
+        return _day(now, "UTC")
+
+
+def load_settings(store: Store, now: datetime | None = None) -> Settings:
+    """Return the settings that hold at present."""
+    rulebook = Rulebook(store)
+    return rulebook.on(rulebook.today(now or datetime.now(UTC)))
+
+
+def change_settings(
+    store: Store,
+    now: datetime | None = None,
+    since: date | None = None,
+    department: str = "",
+    /,
+    **values: object,
+) -> Settings:
+    """Check, save and audit the changes, all or none. A value may be given as its text.
+
+    A dated rule holds from `since`. By default that is today or, with no punches yet, all time.
+    """
+    require(store, Role.ADMIN)
     checked = {name: check_setting(name, value) for name, value in values.items()}
+    now = now or datetime.now(UTC)
     with store.transaction():
-        before = load_settings(store)
+        rulebook = Rulebook(store)
+        today = rulebook.today(now)
+        if "timezone" in checked:
+            today = min(today, _day(now, checked["timezone"]))
+        start = since or (today if has_punches(store) else date.min)
+        before = rulebook.on(max(today, start), department)
         for name, value in checked.items():
-            if value != (old := getattr(before, name)):
-                _save(store, name, value)
-                change = f'{name}: "{shown(name, old)}" to "{shown(name, value)}"'
-                audit.record(store, "setting changed", detail=change)
-        return load_settings(store)
+            if value != (old := getattr(before, name)) or (name in DATED and (since or department)):
+                _save(store, Rule(name, department, start, value), today)
+                dated = {"since": start, "department": department} if name in DATED else {}
+                change = {"name": name, "old": shown(name, old), "new": shown(name, value)}
+                audit.record(store, "setting_changed", details=change | dated, now=now)
+        return load_settings(store, now)
 
 
 def shown(name: str, value: Value) -> str:
     """Return a setting's value as text for people and logs, without a stream's password."""
     if name == "camera" and value:
-        from facedesk.core.faces.vision.camera_sources import camera_label
-
         return camera_label(str(value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -41,7 +94,8 @@ def detect_zone(store: Store) -> None:
     from tzlocal import get_localzone_name
 
     with suppress(LookupError, ValueError, UserError):
-        _save(store, "timezone", check_setting("timezone", get_localzone_name()))
+        zone = check_setting("timezone", get_localzone_name())
+        stored.save_rule(store, Rule("timezone", "", date.min, zone), date.min)
 
 
 def is_set_up(store: Store) -> bool:
@@ -52,8 +106,18 @@ def mark_set_up(store: Store) -> None:
     store.set_fact("set up", "yes")
 
 
-def _save(store: Store, name: str, value: Value) -> None:
-    store.db.execute(
-        "INSERT INTO settings VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
-        (name, json.dumps(value, ensure_ascii=False)),
-    )
+def _save(store: Store, rule: Rule, today: date) -> None:
+    name, value = rule.name, rule.value
+    if name == "desk_mode":
+        stored.save_value(store, "desk_settings", name, value if value in _ONE_WAY else None)
+        rule = rule._replace(value="in-out" if value in _ONE_WAY else value)
+    if name in DATED:
+        stored.save_rule(store, rule, today)
+    else:
+        stored.save_value(
+            store, "desk_settings" if name in OF_THE_DESK else "settings", name, value
+        )
+
+
+def _day(now: datetime, zone: Value) -> date:
+    return now.astimezone(ZoneInfo(str(zone))).date()

@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Final, Literal, Self, TypeAlias
+from typing import Any, Final, Self
 
 from sqlite_utils.db import Database, NoTable, Table
 
-from facedesk.core.store.failures import DatabaseDamaged, StorageError, explained
+from facedesk.core.records.operator import Operator
+from facedesk.core.store.failures import DatabaseDamaged, explained
 
 DATABASE_NAME: Final = "facedesk.db"
 APPLICATION_ID: Final = int.from_bytes(b"FDsk")
@@ -20,7 +21,7 @@ PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
 PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON
 """
 
-Topic: TypeAlias = Literal["people", "faces", "settings", "punches"]
+_SET_FACT: Final = "INSERT INTO {} VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value"
 
 
 class _Database(Database):
@@ -36,6 +37,8 @@ class Store:
         self.path = path
         self.folder = path.parent
         self.keys: dict[str, bytes] = {}
+        self.operator: Operator | None = None
+        """In whose name this connection writes. None is the desk itself, or the command line."""
         self._after_commit: list[Callable[[Store], object]] = []
         with explained(path), ExitStack() as on_failure:
             connection = sqlite3.connect(
@@ -98,7 +101,7 @@ class Store:
             rows = self.db.execute(sql, parameters).fetchall()
         return rows[0][0] if rows else None
 
-    def revision(self, topic: Topic) -> int:
+    def revision(self, topic: str) -> int:
         """Return a number that moves whenever any connection or process changes `topic`."""
         return int(self.value("SELECT number FROM revisions WHERE topic = ?", topic))
 
@@ -108,18 +111,30 @@ class Store:
 
     def set_fact(self, name: str, value: str) -> None:
         with self.transaction():
-            self.db.execute(
-                "INSERT INTO site VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
-                (name, value),
-            )
+            self.db.execute(_SET_FACT.format("site"), (name, value))
+
+    def desk_fact(self, name: str) -> str:
+        """Return a fact that stays with this desk, or "" if it is not set."""
+        return self.value("SELECT value FROM desk WHERE name = ?", name) or ""
+
+    def set_desk_fact(self, name: str, value: str) -> None:
+        with self.transaction():
+            self.db.execute(_SET_FACT.format("desk"), (name, value))
+
+    def snapshot(self) -> AbstractContextManager[object]:
+        """Within the block, reads see one moment, whatever others write meanwhile."""
+        return self.db.atomic()
+
+    def make_room_for_many(self) -> None:
+        """Cache up to 128 MB, since many rows with random IDs touch pages all over an index."""
+        self.db.execute("PRAGMA cache_size = -131072")
 
     @property
     def desk_id(self) -> str:
-        return self.fact("desk")
+        return self.desk_fact("id")
 
     @property
     def format(self) -> int:
-        """The number of migrations that this file has had."""
         return int(self.value("PRAGMA user_version"))
 
     def check(self) -> None:
@@ -129,21 +144,6 @@ class Store:
         schema = self.value("SELECT CAST(group_concat(sql) AS BLOB) FROM sqlite_master") or b""
         if verdict != "ok" or "\ufffd" in schema.decode(errors="replace"):
             raise DatabaseDamaged(self.path, "it fails its integrity check")
-
-
-def open_store(folder: Path) -> Store:
-    """Open the site in `folder`, making or upgrading it if need be.
-
-    A damaged database, or one from a newer FaceDesk, is refused and left as it is.
-    """
-    # Imported here because the schema's modules themselves build on `Store`.
-    from facedesk.core.store.migrations import prepare_site
-
-    try:
-        prepare_site(folder)
-    except OSError as error:
-        raise StorageError(f"The data folder {folder} cannot be used: {error.strerror}.") from error
-    return Store(folder / DATABASE_NAME)
 
 
 def files_lock(folder: Path) -> AbstractContextManager[object]:

@@ -21,10 +21,6 @@ class DatabaseDamaged(StorageError):
         self.path, self.cause = path, cause
 
 
-class KeyUnavailable(UserError):
-    """A key is lost, or its keyring is locked. Attendance records need no key."""
-
-
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn SQLite's complaints about the file at `path` into `StorageError`. Bugs pass through."""

@@ -1,80 +1,62 @@
 """Making a new database, and bringing an old one up to this version's format."""
 
 from collections.abc import Callable
-from pathlib import Path
-from uuid import uuid4
 
-from facedesk.core.site import audit, keys
-from facedesk.core.site.settings import detect_zone
-from facedesk.core.store.backups import list_backups, make_backup
-from facedesk.core.store.database import APPLICATION_ID, DATABASE_NAME, Store, files_lock
-from facedesk.core.store.failures import DatabaseDamaged
-from facedesk.core.store.schema import format_1
+from facedesk.core.store import schema
+from facedesk.core.store.database import APPLICATION_ID, Store
+from facedesk.core.store.failures import DatabaseDamaged, explained
+from facedesk.core.store.format_1 import from_format_1
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
+from facedesk.core.system.progress import Progress, unwatched
 
-MIGRATIONS: list[Callable[[Store], None]] = [format_1]
-"""The step at index n takes a database from format n to format n + 1. Only ever append."""
-
-
-def prepare_site(folder: Path) -> None:
-    """Make the site's database if there is none, or back it up and migrate it if it is old."""
-    if not (folder / DATABASE_NAME).exists():
-        _create_site(folder)
-    with Store(folder / DATABASE_NAME) as store:
-        if is_outdated(store):
-            with files_lock(folder):
-                if is_outdated(store):
-                    make_backup(folder, "before-upgrade")
-                    migrate(store)
-        # A backup that was copied into place by hand is not in this mode.
-        store.db.enable_wal()
+MIGRATIONS: list[Callable[[Store, Progress], None]] = [from_format_1]
+"""The first step takes a database from format 1 to format 2, and so on. Only ever append."""
 
 
-def _create_site(folder: Path) -> None:
-    """Make an owner-only folder and its database, which appears complete or not at all."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = folder / DATABASE_NAME
-    with files_lock(folder):
-        if path.exists():
-            return
-        if list_backups(folder):
-            raise DatabaseDamaged(path, "the file is missing")
-        folder.chmod(0o700)
-        audit.blank_seal(folder)
-        with whole_file(path) as draft, Store(draft) as store:
-            migrate(store)
-            with store.transaction():
-                store.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                store.set_fact("site", str(uuid4()))
-                store.set_fact("desk", str(uuid4()))
-                keys.new_pin_key(store)
-                detect_zone(store)
-            store.db.enable_wal()
+def newest_format() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def create(store: Store) -> None:
+    """Fill an empty file with the tables of the newest format."""
+    with store.transaction():
+        schema.create_tables(store)
+        schema.create_triggers(store)
+        store.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        store.db.execute("PRAGMA user_version = 2")
+    if is_outdated(store):
+        migrate(store)
 
 
 def is_outdated(store: Store) -> bool:
     """Raise unless this is a FaceDesk database that this version can open."""
-    if store.value("PRAGMA application_id") != APPLICATION_ID:
-        raise DatabaseDamaged(store.path, "it is empty or is not a FaceDesk database")
-    if store.format > len(MIGRATIONS):
+    if store.value("PRAGMA application_id") != APPLICATION_ID or store.format < 1:
+        raise DatabaseDamaged(store.path, tr("it is empty or is not a FaceDesk database"))
+    if store.format > newest_format():
         raise UserError(
-            f"This data was written by a newer FaceDesk (format {store.format}; this one reads up "
-            f"to {len(MIGRATIONS)}). Nothing was changed. Install the newer version."
+            tr(
+                "This data was written by a newer FaceDesk (format {}; this one reads up to {}). "
+                "Nothing was changed. Install the newer version."
+            ).format(store.format, newest_format())
         )
-    return store.format < len(MIGRATIONS)
+    return store.format < newest_format()
 
 
-def migrate(store: Store) -> None:
+def migrate(store: Store, progress: Progress = unwatched) -> None:
     """Apply every migration that is due, in one transaction."""
-    # With foreign keys on, rebuilding a table would fail or delete its children.
-    store.db.execute("PRAGMA foreign_keys = OFF")
+    # With foreign keys on, rebuilding a table would fail or delete its children. The old tables
+    # need no overwriting, because the whole file is written again afterwards.
+    store.db.executescript("PRAGMA foreign_keys = OFF; PRAGMA secure_delete = OFF")
+    store.make_room_for_many()
     try:
         with store.transaction():
-            for step in MIGRATIONS[store.format :]:
-                step(store)
+            for step in MIGRATIONS[store.format - 1 :]:
+                step(store, progress)
             if store.value("PRAGMA foreign_key_check"):
-                raise DatabaseDamaged(store.path, "some records refer to missing ones")
-            store.db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+                raise DatabaseDamaged(store.path, tr("some records refer to missing ones"))
+            store.db.execute(f"PRAGMA user_version = {newest_format()}")
     finally:
-        store.db.execute("PRAGMA foreign_keys = ON")
+        store.db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+    with explained(store.path):
+        store.db.vacuum()

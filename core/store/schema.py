@@ -1,126 +1,95 @@
-"""Format 1 of the database. Once released it never changes: add a migration instead."""
+"""Format 2: the tables in resources/schema, and the triggers that log every write to them.
 
-from typing import Final
-
-from facedesk.core.store import punches, visitors
-from facedesk.core.store.database import Store, Topic
-
-_TABLES: Final = """
-CREATE TABLE site (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
-CREATE TABLE revisions (topic TEXT PRIMARY KEY, number INTEGER NOT NULL) STRICT;
-INSERT INTO revisions VALUES ('people', 0), ('faces', 0), ('settings', 0), ('punches', 0);
-
-CREATE TABLE people (
-    id TEXT PRIMARY KEY,
-    name TEXT NOT NULL,
-    department TEXT NOT NULL,
-    active INTEGER NOT NULL,
-    expected TEXT NOT NULL,
-    search TEXT NOT NULL
-) STRICT, WITHOUT ROWID;
-CREATE INDEX people_in_order ON people (search, active, department);
-CREATE INDEX people_by_department ON people (department);
-
-CREATE TABLE credentials (
-    person_id TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
-    kind TEXT NOT NULL CHECK (kind IN ('pin', 'badge')),
-    digest TEXT NOT NULL UNIQUE,
-    PRIMARY KEY (person_id, kind)
-) STRICT;
-CREATE TABLE wrong_tries (
-    target TEXT PRIMARY KEY,
-    count INTEGER NOT NULL,
-    time TEXT NOT NULL
-) STRICT;
-
-CREATE TABLE wordings (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE) STRICT;
-CREATE TABLE consents (
-    id INTEGER PRIMARY KEY,
-    person_id TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
-    wording_id INTEGER NOT NULL REFERENCES wordings (id),
-    signer TEXT NOT NULL,
-    time TEXT NOT NULL,
-    kept_at TEXT NOT NULL,
-    ended TEXT,
-    ended_by TEXT
-) STRICT;
-CREATE INDEX consents_by_person ON consents (person_id);
-
--- AUTOINCREMENT, so that a template being made for an erased shot never lands on a new one.
-CREATE TABLE shots (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    person_id TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
-    time TEXT NOT NULL,
-    crop BLOB NOT NULL
-) STRICT;
-CREATE INDEX shots_by_person ON shots (person_id, id, time);
-CREATE TABLE templates (
-    shot_id INTEGER NOT NULL REFERENCES shots (id) ON DELETE CASCADE,
-    model TEXT NOT NULL,
-    template BLOB NOT NULL,
-    PRIMARY KEY (shot_id, model)
-) STRICT;
-CREATE TABLE look_alikes (
-    first_id TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
-    second_id TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
-    PRIMARY KEY (first_id, second_id)
-) STRICT;
-CREATE INDEX look_alikes_by_second ON look_alikes (second_id);
-
-CREATE TABLE erasures (
-    receipt TEXT PRIMARY KEY,
-    time TEXT NOT NULL,
-    scope TEXT NOT NULL CHECK (scope IN ('face', 'person')),
-    reason TEXT NOT NULL,
-    mark TEXT NOT NULL,
-    swept INTEGER NOT NULL
-) STRICT;
-CREATE TABLE days_in_use (day TEXT PRIMARY KEY) STRICT;
-CREATE TABLE expiry_notices (
-    person_id TEXT PRIMARY KEY REFERENCES people (id) ON DELETE CASCADE,
-    day TEXT NOT NULL
-) STRICT;
-
-CREATE TABLE audit (
-    number INTEGER PRIMARY KEY,
-    time TEXT NOT NULL,
-    action TEXT NOT NULL,
-    person_id TEXT,
-    detail TEXT,
-    salt TEXT,
-    detail_digest TEXT NOT NULL,
-    cleared INTEGER NOT NULL,
-    chain TEXT NOT NULL
-) STRICT;
-CREATE INDEX audit_by_person ON audit (person_id) WHERE person_id IS NOT NULL;
-CREATE TRIGGER audit_keeps_entries BEFORE DELETE ON audit
-BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
-CREATE TRIGGER audit_keeps_chain
-BEFORE UPDATE OF number, time, action, detail_digest, cleared, chain ON audit
-BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+Triggers keep the change log, so no write can forget it or commit without it. Once released, the
+format never changes: add a migration instead.
 """
 
-_WATCHED: Final[dict[str, tuple[Topic, ...]]] = {
-    "people": ("people",),
-    "credentials": ("people",),
-    "consents": ("people",),
-    "shots": ("people", "faces"),
-    "templates": ("faces",),
-    "look_alikes": ("faces",),
-    "settings": ("settings",),
-    "punches": ("punches",),
-    "corrections": ("punches",),
-    "visits": ("punches",),
-}
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Final, Literal
+
+from facedesk.core.store.database import Store
+from facedesk.resources import RESOURCES
+
+_LOGGING: Final = "NOT (SELECT paused FROM log_state)"
+_TICK: Final = """UPDATE log_state
+SET clock = max(clock + 1, CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER));"""
+_STAMP: Final = """INSERT INTO clocks
+SELECT '{name}', {key}, '{field}', clock, coalesce((SELECT value FROM desk WHERE name = 'id'), '')
+FROM log_state WHERE {when} ON CONFLICT DO UPDATE SET clock = excluded.clock, desk = excluded.desk;
+"""
 
 
-def format_1(store: Store) -> None:
-    store.db.executescript(_TABLES + punches.SCHEMA + visitors.SCHEMA)
-    for table, topics in _WATCHED.items():
-        listed = ", ".join(f"'{topic}'" for topic in topics)
-        for event in ("insert", "update", "delete"):
-            store.db.execute(
-                f"CREATE TRIGGER {table}_{event}_revises AFTER {event} ON {table} BEGIN "
-                f"UPDATE revisions SET number = number + 1 WHERE topic IN ({listed}); END"
-            )
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    sharing: Literal["local", "set", "fields"]
+    topics: tuple[str, ...]
+    columns: tuple[str, ...]
+    key: tuple[str, ...]
+
+
+def tables(store: Store) -> list[Table]:
+    found = []
+    for name, sharing, topics in store.db.execute("SELECT * FROM tables").fetchall():
+        rows = store.db.execute("SELECT name, pk FROM pragma_table_info(?)", (name,)).fetchall()
+        key = tuple(column for column, place in sorted(rows, key=lambda row: row[1]) if place)
+        columns = tuple(column for column, _ in rows)
+        found.append(Table(name, sharing, tuple(topics.split()), columns, key))
+    return found
+
+
+def create_tables(store: Store) -> None:
+    for path in sorted((RESOURCES / "schema").glob("*.sql")):
+        store.db.executescript(path.read_text("utf-8"))
+
+
+def create_triggers(store: Store) -> None:
+    for table in tables(store):
+        for topic in table.topics:
+            store.db.execute("INSERT OR IGNORE INTO revisions VALUES (?, 0)", (topic,))
+        for trigger in (*_revising(table), *_logging(table)):
+            store.db.execute(f"CREATE TRIGGER {trigger}")
+
+
+@contextmanager
+def unlogged(store: Store) -> Iterator[None]:
+    """A transaction for what other desks know already, or work out for themselves."""
+    with store.transaction():
+        paused = store.value("SELECT paused FROM log_state")
+        store.db.execute("UPDATE log_state SET paused = TRUE")
+        yield
+        store.db.execute("UPDATE log_state SET paused = ?", (paused,))
+
+
+def _revising(table: Table) -> Iterator[str]:
+    topics = ", ".join(f"'{topic}'" for topic in table.topics)
+    for event in ("insert", "update", "delete") if topics else ():
+        yield (
+            f"{table.name}_{event}_revises AFTER {event} ON {table.name} BEGIN "
+            f"UPDATE revisions SET number = number + 1 WHERE topic IN ({topics}); END"
+        )
+
+
+def _logging(table: Table) -> Iterator[str]:
+    def trigger(event: str, row: str, stamps: dict[str, str], when: str = "TRUE") -> str:
+        name = table.name
+        key = f"json_array({', '.join(f'{row}.{column}' for column in table.key)})"
+        clocks = [_STAMP.format(name=name, key=key, field=f, when=w) for f, w in stamps.items()]
+        return (
+            f"{name}_{event}_is_logged AFTER {event} ON {name} WHEN {_LOGGING} AND ({when}) BEGIN "
+            f"INSERT INTO changes (name, key) VALUES ('{name}', {key}); "
+            f"{_TICK if clocks else ''}{''.join(clocks)} END"
+        )
+
+    if table.sharing == "set":
+        yield trigger("insert", "new", {})
+    if table.sharing == "fields":
+        yield trigger("insert", "new", {"*": "TRUE"})
+        yield trigger("delete", "old", {"-": "TRUE"})
+        changed = {c: f"old.{c} IS NOT new.{c}" for c in table.columns if c not in table.key}
+        if changed:
+            # Changing a row's only value is the same as inserting it anew.
+            stamps = changed if len(changed) > 1 else {"*": "TRUE"}
+            yield trigger("update", "new", stamps, " OR ".join(changed.values()))

@@ -1,26 +1,11 @@
 """Visitors, who sign in by name and host. They have no face data and no timesheet."""
 
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Final
-from uuid import uuid4
+from typing import Any, Final
 
-from facedesk.core.records.text import check_text
 from facedesk.core.records.visitor import Visitor
+from facedesk.core.store.database import Store
 from facedesk.core.store.punches import moment, seconds
-
-if TYPE_CHECKING:
-    from facedesk.core.store.database import Store
-
-SCHEMA: Final = """
-CREATE TABLE visits (
-    id TEXT PRIMARY KEY,
-    name TEXT NOT NULL,
-    host TEXT NOT NULL,
-    arrived INTEGER NOT NULL,
-    departed INTEGER
-) STRICT;
-CREATE INDEX visits_by_time ON visits (arrived);
-"""
 
 LONGEST_VISIT: Final = timedelta(hours=24)
 """A visitor who has not signed out after this long is no longer counted as on site."""
@@ -31,34 +16,22 @@ _HOSTED: Final = """host = :id OR lower(host) IN (
     AND NOT EXISTS (SELECT 1 FROM people WHERE name = them.name AND id != :id))"""
 
 
-def sign_in(store: "Store", name: str, host: str, now: datetime) -> Visitor:
-    """Record a visit before returning. A visitor who is still signed in is not listed twice."""
-    name, host = check_text(name, "visitor's name"), check_text(host, "host's name")
-    with store.transaction():
-        for visitor in visitors_on_site(store, now):
-            if (visitor.name, visitor.host) == (name, host):
-                return visitor
-        visitor = Visitor(str(uuid4()), name, host, moment(seconds(now)))
-        store.db.execute(
-            "INSERT INTO visits VALUES (?, ?, ?, ?, NULL)", (visitor.id, name, host, seconds(now))
-        )
-    return visitor
+def add_visit(store: Store, visitor: Visitor) -> None:
+    row = {"id": visitor.id, "name": visitor.name, "host": visitor.host}
+    store.db.table("visits").insert(row | {"arrived": seconds(visitor.arrived)})
 
 
-def sign_out(store: "Store", visitor_id: str, now: datetime) -> None:
-    with store.transaction():
-        store.db.execute(
-            "UPDATE visits SET departed = ? WHERE id = ? AND departed IS NULL",
-            (seconds(now), visitor_id),
-        )
+def end_visit(store: Store, visitor_id: str, now: datetime) -> None:
+    sql = "UPDATE visits SET departed = ? WHERE id = ? AND departed IS NULL"
+    store.db.execute(sql, (seconds(now), visitor_id))
 
 
-def visitors_on_site(store: "Store", now: datetime) -> list[Visitor]:
+def visitors_on_site(store: Store, now: datetime) -> list[Visitor]:
     visits = visits_between(store, now - LONGEST_VISIT, now + LONGEST_VISIT)
     return [visitor for visitor in visits if visitor.left is None]
 
 
-def visits_between(store: "Store", start: datetime, end: datetime) -> list[Visitor]:
+def visits_between(store: Store, start: datetime, end: datetime) -> list[Visitor]:
     rows = store.db.execute(
         "SELECT * FROM visits WHERE arrived >= ? AND arrived < ? ORDER BY arrived",
         (seconds(start), seconds(end)),
@@ -69,25 +42,25 @@ def visits_between(store: "Store", start: datetime, end: datetime) -> list[Visit
     ]
 
 
-def erase_visit(store: "Store", visitor_id: str) -> None:
+def erase_visit(store: Store, visitor_id: str) -> None:
     with store.transaction():
         store.db.execute("DELETE FROM visits WHERE id = ?", (visitor_id,))
 
 
-def erase_visits_before(store: "Store", time: datetime) -> int:
+def erase_visits_before(store: Store, time: datetime) -> int:
     """Return how many visits were erased."""
     with store.transaction():
         return store.db.execute("DELETE FROM visits WHERE arrived < ?", (seconds(time),)).rowcount
 
 
-def records_of(store: "Store", person_id: str) -> dict[str, list[dict[str, Any]]]:
+def records_of(store: Store, person_id: str) -> dict[str, list[dict[str, Any]]]:
     """Return when a person was named as a host. Who visited is the visitor's own data."""
     when = "strftime('%Y-%m-%dT%H:%M:%SZ', arrived, 'unixepoch') AS time"
     query = f"SELECT {when} FROM visits WHERE {_HOSTED}"
     return {"visits_hosted": list(store.db.query(query, {"id": person_id}))}
 
 
-def erase_person(store: "Store", person_id: str) -> None:
+def forget_host(store: Store, person_id: str) -> None:
     """Take a person's name off the visits they hosted. Call it while they are on the roster."""
     with store.transaction():
         store.db.execute(f"UPDATE visits SET host = '' WHERE {_HOSTED}", {"id": person_id})

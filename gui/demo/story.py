@@ -14,7 +14,8 @@ from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.people.enrollment import enroll, take_shot
 from facedesk.core.people.pins import set_pin
 from facedesk.core.people.roster import find_person, save_person
-from facedesk.core.privacy.consent import Consent, notice_text
+from facedesk.core.privacy.consent import notice_text
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.system.language import tr
 from facedesk.gui.demo.camera import SampleCamera

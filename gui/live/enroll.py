@@ -24,7 +24,8 @@ from facedesk.core.people.enrollment import (
     take_shot,
 )
 from facedesk.core.people.roster import find_person, get_person
-from facedesk.core.privacy.consent import Consent, has_consent
+from facedesk.core.privacy.consent import has_consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr

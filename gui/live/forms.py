@@ -3,11 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from facedesk.core.checkin.visitors import sign_in, sign_out, visitors_on_site
 from facedesk.core.records.text import tidy
 from facedesk.core.records.visitor import Visitor
-from facedesk.core.site.opening import Store
-from facedesk.core.store.failures import StorageError
-from facedesk.core.store.visitors import sign_in, sign_out, visitors_on_site
+from facedesk.core.site.opening import StorageError, Store
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress

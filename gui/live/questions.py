@@ -5,7 +5,8 @@ from typing import Literal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from facedesk.core.faces.vision.shot import Shot
-from facedesk.core.privacy.consent import Consent, notice_text
+from facedesk.core.privacy.consent import notice_text
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.text import check_text
 from facedesk.core.system.language import tr

@@ -3,7 +3,7 @@
 import logging
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from types import TracebackType
@@ -32,7 +32,13 @@ _FIRST_UPKEEP_MS: Final = 5000
 _UPKEEP_EVERY_MS: Final = 3_600_000
 
 
-def run_desk(application: QApplication, folders: Folders, camera: str | None, kiosk: bool) -> int:
+def run_desk(
+    application: QApplication,
+    folders: Folders,
+    camera: str | None,
+    kiosk: bool,
+    play_demo: Callable[[Context], None],
+) -> int:
     with ExitStack() as stack:
         instance = Instance(folders.data)
         if not instance.claim():
@@ -57,7 +63,7 @@ def run_desk(application: QApplication, folders: Folders, camera: str | None, ki
         stack.enter_context(ending_on_signals())
 
         instance.knocked.connect(window.come_forward)
-        window.demo_requested.connect(partial(_play_demo, context))
+        window.demo_requested.connect(partial(play_demo, context))
         window.closed.connect(QApplication.exit)
         if kiosk:
             window.enter_kiosk()
@@ -95,12 +101,6 @@ def _keep_up(window: Window) -> None:
         done,
         failed=lambda error: window.add_notice(describe(error), "bad"),
     )
-
-
-def _play_demo(context: Context) -> None:
-    from facedesk.gui.demo.player import play_story
-
-    play_story(context.folders.models, lambda moment, story: None, 3, context.settings.theme)
 
 
 @contextmanager

@@ -15,11 +15,11 @@ from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.feed import Feed
+from facedesk.gui.pages.common.fields import NewPin, ZoneChoice
 from facedesk.gui.pages.settings.camera import CameraChoice
 from facedesk.gui.pages.settings.model_list import ModelList
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Card, EmptyState
-from facedesk.gui.widgets.fields import NewPin, ZoneChoice
 from facedesk.gui.widgets.layout import STRETCH, Part, column, form, scrolling
 from facedesk.gui.widgets.text import Field, Label
 

@@ -91,7 +91,7 @@ class Window(QWidget):
         if place != "check-in" and not self.lock.unlock():
             return False
         if place == "kiosk":
-            from facedesk.gui.widgets.fields import AdminPinDialog
+            from facedesk.gui.pages.common.fields import AdminPinDialog
 
             if self.lock.has_pin or AdminPinDialog(self, self.context).ask():
                 self.enter_kiosk()

@@ -171,8 +171,8 @@ def test_an_export_is_audited_and_a_failed_one_leaves_nothing(facedesk, site, tm
     assert facedesk(*MARCH, "-o", tmp_path / "out" / "fine.csv").status == 0
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["fine.csv", "taken.csv"]
     with open_store(folders.data) as store:
-        details = [e.detail for e in audit.entries(store) if e.action == "timesheet exported"]
-    assert details == ["csv, 2026-03-01 to 2026-03-31, people: 5, lines: 6"]
+        details = [e.description for e in audit.entries(store) if e.action == "timesheet_exported"]
+    assert details == ["csv, 2026-03-01 to 2026-03-31, people: 5"]
 
 
 def test_an_export_cannot_replace_the_database(facedesk, site, folders):

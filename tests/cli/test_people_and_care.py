@@ -163,7 +163,7 @@ def test_a_forgotten_admin_pin_is_replaced_and_the_log_shows_it(facedesk, folder
         monkeypatch.setenv("FACEDESK_ADMIN_PIN", "2222")
         assert facedesk("reset", "admin-pin").status == 0
         pins.check_admin_pin(store, "2222", NOW)
-        assert audit.entries(store)[0].action == "admin PIN reset without the old one"
+        assert audit.entries(store)[0].action == "admin_pin_reset_without_the_old_one"
 
 
 def test_killing_a_bulk_enrollment_keeps_everyone_it_reported(facedesk, folders, tmp_path):

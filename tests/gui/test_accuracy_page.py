@@ -14,8 +14,8 @@ from facedesk.core.faces.samples import SAMPLE_PEOPLE
 from facedesk.core.lab.adoption import adopt, on_probation
 from facedesk.core.people.enrollment import take_shot
 from facedesk.core.people.roster import save_person
-from facedesk.core.privacy.consent import Consent
 from facedesk.core.privacy.erasure import erase_person
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.settings import Settings
 from facedesk.core.system.folders import Folders

@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtWidgets import QComboBox, QTableView
 
 from facedesk.core.checkin.recording import check_in
+from facedesk.core.checkin.visitors import sign_in
 from facedesk.core.people.roster import all_people, save_person
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Method
 from facedesk.core.records.schedule import Expected
 from facedesk.core.site import audit
-from facedesk.core.store import visitors
 from facedesk.gui.pages.attendance.page import AttendancePage
 from facedesk.gui.pages.importing.dialog import import_roster
 from support.attendance import at, march, outline, record
@@ -30,7 +30,7 @@ def page(qtbot, context, clock, settle):
     save_person(context.store, Person("8", "<b>Bo</b>", "Ops"))
     record(context.store, "02 09:00 in", "02 17:00 out", "03 09:00 in", "04 09:20 in")
     record(context.store, "02 10:00 in", "02 14:30 out", person_id="8")
-    visitors.sign_in(context.store, "Dana", "Ada", at("04 11:00"))
+    sign_in(context.store, "Dana", "Ada", at("04 11:00"))
     context.refresh()
     page = AttendancePage(context)
     qtbot.addWidget(page)
@@ -163,7 +163,7 @@ def test_the_roll_call_can_be_saved(page, context, tmp_path):
         click(page, "Roll call")
     assert "People on site: 1\nVisitors: 1" in said[0]
     assert (tmp_path / "roll.pdf").read_bytes().startswith(b"%PDF")
-    assert audit.entries(context.store)[0].action == "roll call exported"
+    assert audit.entries(context.store)[0].action == "roll_call_exported"
 
 
 def test_a_visitor_can_be_signed_out_and_erased(page, settle):

@@ -78,15 +78,15 @@ class ReEncoding:
 
 
 class Migrating:
-    released = len(migrations.MIGRATIONS)
+    released = migrations.newest_format()
 
     def work(self, store):
-        def step(store):
+        def step(store, progress):
             store.db["shots"].transform()
             store.db.execute(f"CREATE TABLE step_{store.format} (id INTEGER) STRICT")
 
         for target in counting(store.format + 1):
-            migrations.MIGRATIONS += [step] * (target - len(migrations.MIGRATIONS))
+            migrations.MIGRATIONS += [step] * (target - migrations.newest_format())
             open_store(store.folder).close()
             yield target
 

@@ -11,7 +11,8 @@ import keyring.errors
 from facedesk.core.checkin.recording import check_in
 from facedesk.core.faces import face_data
 from facedesk.core.people.roster import save_person
-from facedesk.core.privacy.consent import Consent, notice_text
+from facedesk.core.privacy.consent import notice_text
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Method
 
@@ -49,7 +50,8 @@ def count(store, table):
 def stored_pieces(store, person_id):
     """Short runs from all along a person's encrypted face data, which may span several pages."""
     rows = store.db.execute(
-        "SELECT crop, template FROM shots JOIN templates ON shot_id = id WHERE person_id = ?",
+        "SELECT crop, template FROM shots JOIN templates ON shot = shots.uuid "
+        "WHERE person = (SELECT uuid FROM people WHERE id = ?)",
         (person_id,),
     )
     blobs = [blob for row in rows for blob in row]

@@ -30,11 +30,11 @@ class Gallery:
         self,
         calibration: Calibration,
         rows: Iterable[tuple[str, bytes]] = (),
-        look_alikes: Iterable[tuple[str, str]] = (),
+        look_alikes: Iterable[str] = (),
         strictness: int = 1000,
     ) -> None:
         self.calibration, self.strictness = calibration, strictness
-        self.look_alikes = {person for pair in look_alikes for person in pair}
+        self.look_alikes = set(look_alikes)
         self._shots = {
             person: b"".join(map(itemgetter(1), group))
             for person, group in groupby(rows, itemgetter(0))

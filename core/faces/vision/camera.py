@@ -21,12 +21,12 @@ from facedesk.core.faces.vision.camera_sources import (
     CameraStatus,
     Feed,
     Frame,
-    camera_label,
     is_webcam,
     open_feed,
     read_recording,
 )
 from facedesk.core.faces.vision.face import Image
+from facedesk.core.system.addresses import camera_label
 
 __all__ = [
     "VIDEO_SUFFIXES",

@@ -24,6 +24,7 @@ from facedesk.core.faces.vision.images import (
     find_photos,
     read_photo,
 )
+from facedesk.core.system.addresses import camera_label
 from facedesk.core.system.errors import UserError
 
 FOLDER_RATE: Final = 15
@@ -106,17 +107,6 @@ class Feed:
     source: str
     live: bool
     frames: Generator[Frame]
-
-
-def camera_label(source: str) -> str:
-    """Return a source as it may be shown or logged. Of an address, only the host is kept."""
-    scheme, is_address, rest = source.partition("://")
-    if not is_address:
-        return re.sub(r"^[^/\\]{2,}:.*@", "", source)
-    # Cameras take passwords before the host, in the path and in the query. An @ after the host
-    # leaves it unclear which part is which.
-    parts = re.fullmatch(r"(?:[^/?#]*@)?((?:[\w.-]+|\[[\w:]+\])(?::\d+)?)(?:[/?#][^@]*)?", rest)
-    return f"{scheme}://{parts[1] if parts else '…'}"
 
 
 def stream_address(address: str, user: str, password: str) -> str:

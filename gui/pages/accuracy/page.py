@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
-from facedesk.core.faces.models import go_back, previous_encoder
+from facedesk.core.lab.encoders import go_back, previous_encoder
 from facedesk.core.lab.report import percent, save_report
 from facedesk.core.lab.site import SiteReview, Standing, review_site
 from facedesk.core.lab.training import NO_TRAINING, Result, can_train, improve_site

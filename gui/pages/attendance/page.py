@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
+from facedesk.core.checkin import visitors
 from facedesk.core.hours.corrections import Amended, history
 from facedesk.core.hours.reading import overview, timesheet
 from facedesk.core.hours.report import Timesheet, decimal_hours, hours_and_minutes
@@ -18,7 +19,6 @@ from facedesk.core.records.days import Days
 from facedesk.core.records.text import names_fit
 from facedesk.core.records.visitor import Visitor
 from facedesk.core.site.opening import Store
-from facedesk.core.store import visitors
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress
 from facedesk.gui.pages.attendance.corrections import DayDialog, PunchDialog

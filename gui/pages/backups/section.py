@@ -6,19 +6,18 @@ from PySide6.QtCore import QLocale
 from PySide6.QtGui import QShowEvent
 
 from facedesk.core.backup import portable
+from facedesk.core.backup.local import Backup, list_backups, make_backup
 from facedesk.core.backup.restore import Restored, restore
 from facedesk.core.privacy.erasure import erase_all_faces
-from facedesk.core.site.keys import key_problems
-from facedesk.core.store.backups import Backup, list_backups, make_backup
-from facedesk.core.store.failures import KeyUnavailable
+from facedesk.core.site.keys import KeyUnavailable, key_problems
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.backups.recovery import choose_portable
+from facedesk.gui.pages.common.fields import Section, explained
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner, Card, EmptyState
 from facedesk.gui.widgets.dialogs import Dialog, choose_destination, confirm, tell
-from facedesk.gui.widgets.fields import Section, explained
 from facedesk.gui.widgets.layout import STRETCH, form, row
 from facedesk.gui.widgets.table import Column, Rows, Table
 from facedesk.gui.widgets.text import Field, Label

@@ -7,11 +7,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QLayout, QListWidget, QListWidgetItem, QMenu, QWidget
 
-from facedesk.core.faces.face_data import look_alikes, remove_shot, shot_ids
+from facedesk.core.faces.face_data import marked_as_look_alikes, shot_ids
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.people.pins import has_badge, has_pin
 from facedesk.core.people.roster import find_person, set_active
 from facedesk.core.privacy.consent import has_consent
+from facedesk.core.privacy.erasure import remove_shot
 from facedesk.core.records.person import Person
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.people.forms import BadgeDialog, PersonDialog, PinDialog
@@ -87,7 +88,7 @@ class PersonCard(Card):
         self._set_pin.setText(tr("Change PIN") if pin else tr("Set a PIN"))
         self._badge.setText(tr("Issued") if badge else tr("None"))
         self._set_badge.setText(tr("Change badge") if badge else tr("Give a badge"))
-        alike = any(person.id in pair for pair in look_alikes(store))
+        alike = person.id in marked_as_look_alikes(store)
         warning = tr("Looks like someone else here, so the desk also asks for a PIN.")
         self._alike.say(warning if alike else "", "muted" if pin else "warn")
         self._hours.setText(str(person.expected or tr("None")))
@@ -96,7 +97,7 @@ class PersonCard(Card):
     def edit(self) -> None:
         self._ask(PersonDialog)
 
-    def _show_shots(self, portraits: Mapping[int, Image]) -> None:
+    def _show_shots(self, portraits: Mapping[str, Image]) -> None:
         self.shots.clear()
         for number, (shot_id, portrait) in enumerate(portraits.items(), 1):
             item = QListWidgetItem(QIcon(avatar("", portrait, _SHOT, radius=8)), "", self.shots)

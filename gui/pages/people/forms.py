@@ -12,9 +12,9 @@ from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+from facedesk.gui.pages.common.fields import NewPin
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.dialogs import Dialog
-from facedesk.gui.widgets.fields import NewPin
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, form, row
 from facedesk.gui.widgets.text import Field, Label
 

@@ -12,8 +12,8 @@ from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.people.roster import Listed, count_people, search_people
 from facedesk.core.records.person import Person
+from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.opening import Store
-from facedesk.core.store.failures import KeyUnavailable
 from facedesk.gui.widgets.pictures import avatar
 
 _PAGE: Final = 100
@@ -73,7 +73,7 @@ class Portraits(QObject):
         self._locked = False
         self._thumbnails.clear()
 
-    def shots(self, person_id: str, size: int, limit: int | None = None) -> dict[int, Image]:
+    def shots(self, person_id: str, size: int, limit: int | None = None) -> dict[str, Image]:
         """Return a person's portraits by shot ID, sharp at 200% scale."""
         try:
             crops = [] if self._locked else crops_of(self._store, person_id, limit)

@@ -5,8 +5,8 @@ from typing import Final
 from PySide6.QtGui import QShowEvent
 
 from facedesk.core.site import audit
-from facedesk.core.site.audit import Entry
-from facedesk.core.system.language import tr
+from facedesk.core.site.audit import AuditEntry
+from facedesk.core.system.language import show_moment, tr
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Banner, Card, EmptyState
 from facedesk.gui.widgets.layout import STRETCH, row
@@ -21,12 +21,13 @@ class AuditCard(Card):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._rows: Rows[Entry] = Rows(
+        self._rows: Rows[AuditEntry] = Rows(
             [
                 Column(tr("When"), self._when, 160),
-                Column(tr("What"), lambda entry: entry.action[0].upper() + entry.action[1:], 210),
+                Column(tr("What"), lambda entry: entry.title, 210),
+                Column(tr("By"), lambda entry: entry.operator, 120),
                 Column(tr("Whose ID"), lambda entry: entry.person_id or "", 120),
-                Column(tr("Detail"), self._detail),
+                Column(tr("Detail"), lambda entry: entry.description),
             ]
         )
         advice = tr("Enrollments, erasures, corrections, exports and changes appear here.")
@@ -59,8 +60,5 @@ class AuditCard(Card):
         self._verdict.set_tone("bad" if tampering else "good")
         self._alarm.say(tampering or "", "bad")
 
-    def _when(self, entry: Entry) -> str:
-        return f"{entry.time.astimezone(self._context.zone):%Y-%m-%d %H:%M}"
-
-    def _detail(self, entry: Entry) -> str:
-        return tr("(about someone since erased)") if entry.detail is None else entry.detail
+    def _when(self, entry: AuditEntry) -> str:
+        return show_moment(entry.time.astimezone(self._context.zone))

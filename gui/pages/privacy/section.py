@@ -10,13 +10,13 @@ from facedesk.core.privacy.erasure import Reason
 from facedesk.core.privacy.retention import Expiring, expiring_faces
 from facedesk.core.site.opening import Store
 from facedesk.core.system.language import tr
+from facedesk.gui.pages.common.fields import Section, explained
 from facedesk.gui.pages.privacy.actions import erase_face, paper_buttons
 from facedesk.gui.pages.privacy.audit import AuditCard
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.dialogs import Dialog
-from facedesk.gui.widgets.fields import Section, explained
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.table import Column, Rows, Table
 from facedesk.gui.widgets.text import Label

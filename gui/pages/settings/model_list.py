@@ -69,7 +69,7 @@ class ModelList(QWidget):
         folder = self._context.folders.models
 
         def work(store: Store, progress: Progress) -> None:
-            from facedesk.core.faces.models import add_model
+            from facedesk.core.lab.encoders import add_model
 
             add_model(store, folder, name, source, progress, calibrate_on)
 

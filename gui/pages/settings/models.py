@@ -5,11 +5,11 @@ import sys
 from facedesk.core.records.settings import Value
 from facedesk.core.system.errors import Cancelled
 from facedesk.core.system.language import tr
+from facedesk.gui.pages.common.fields import Section, explained
 from facedesk.gui.pages.settings.model_list import ModelList, OtherEncoders
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.dialogs import show_error
-from facedesk.gui.widgets.fields import Section, explained
 
 
 class ModelsSection(Section):
@@ -64,7 +64,7 @@ class ModelsSection(Section):
 
     def _offer_encoders(self) -> None:
         from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED
-        from facedesk.core.faces.models import usable_encoders
+        from facedesk.core.lab.encoders import usable_encoders
 
         titles = {BUILT_IN: tr("Built-in only"), RECOMMENDED: tr("Built-in and FaceNet")}
         for name in usable_encoders(self.context.folders.models):
@@ -73,7 +73,7 @@ class ModelsSection(Section):
             self._encoder.setItemText(self._encoder.findData(name), titles.get(name, name))
 
     def _use_encoder(self, name: str) -> None:
-        from facedesk.core.faces.models import use_encoder
+        from facedesk.core.lab.encoders import use_encoder
 
         def failed(error: Exception) -> None:
             self.show_saved()

@@ -9,13 +9,13 @@ from facedesk.core.records.settings import Value
 from facedesk.core.system.autostart import start_at_login, starts_at_login
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+from facedesk.gui.pages.common.fields import AdminPinDialog, Section, ZoneChoice, explained
 from facedesk.gui.pages.settings.camera import CameraChoice
 from facedesk.gui.pages.settings.models import ModelsSection
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card, Page
 from facedesk.gui.widgets.dialogs import confirm, show_error
-from facedesk.gui.widgets.fields import AdminPinDialog, Section, ZoneChoice, explained
 from facedesk.gui.widgets.layout import boxed, column
 
 

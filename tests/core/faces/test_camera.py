@@ -223,7 +223,7 @@ def test_stop_does_not_wait_for_a_silent_stream():
 def test_a_stream_that_ends_while_python_shuts_down_does_not_abort_it():
     program = """if True:
         import sys, time
-        from facedesk.core.vision.camera import Capture
+        from facedesk.core.faces.vision.camera import Capture
         class SlowToFree:
             def __del__(self, sleep=time.sleep):
                 sleep(0.6)

@@ -8,10 +8,10 @@ from threading import Thread
 import pytest
 
 from facedesk.core.faces import face_data
-from facedesk.core.faces.models import add_model, use_encoder
 from facedesk.core.faces.networks.catalogue import CATALOGUE, WeightsFile
 from facedesk.core.faces.networks.weights import install, is_installed
 from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.lab.encoders import add_model, use_encoder
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.errors import Cancelled, UserError
 from facedesk.core.system.folders import Folders

@@ -9,11 +9,11 @@ from safetensors.torch import save
 from torch import nn
 from torch.nn import functional
 
-from facedesk.core.faces.models import add_model
 from facedesk.core.faces.networks.checkpoints import read_state
 from facedesk.core.faces.networks.definitions import build
 from facedesk.core.faces.networks.own import find_own, own_folder, own_names
 from facedesk.core.faces.networks.weights import read_weights
+from facedesk.core.lab.encoders import add_model
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.errors import Cancelled
 from facedesk.core.system.folders import Folders

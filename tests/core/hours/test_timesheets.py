@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from facedesk.core.checkin.visitors import sign_in, sign_out
 from facedesk.core.exchange.writing.printouts import roll_call_html
 from facedesk.core.hours.corrections import correct, history, manual_punch, standing
 from facedesk.core.hours.reading import overview, timesheet
@@ -45,7 +46,7 @@ def expect(store, hours, **changes):
     ),
 )
 def test_a_day_reads_the_same_in_any_range(store, history, hours):
-    punches.erase_person(store, "007")
+    store.db.execute("DELETE FROM punches")
     expect(store, hours)
     punches.add_punches(store, history)
     everything = timesheet(store, march().widened(200), LATER).lines
@@ -117,7 +118,7 @@ def test_a_correction_pays_the_shift_and_keeps_the_original(store):
         (None, out, "Grace", "Forgot", LATER),
     ]
     actions = [entry.action for entry in audit.entries(store, "007")]
-    assert actions == ["punch voided", "punch changed", "punch added"]
+    assert actions == ["punch_voided", "punch_changed", "punch_added"]
 
 
 def test_a_correction_needs_a_reason_a_name_and_a_standing_punch(store):
@@ -147,8 +148,8 @@ def test_roll_call_has_last_nights_arrivals_visitors_and_the_doubtful(store):
     record(store, "03 01:00 in", "03 04:00 out", person_id="Gone")
     record(store, "02 09:00 in", person_id="Forgot")
     record(store, "01 09:00 in", person_id="Long gone")
-    visitors.sign_in(store, "Dana", "Ada", at("03 05:10"))
-    visitors.sign_out(store, visitors.sign_in(store, "Eli", "Ada", at("03 05:10")).id, LATER)
+    sign_in(store, "Dana", "Ada", at("03 05:10"))
+    sign_out(store, sign_in(store, "Eli", "Ada", at("03 05:10")).id, LATER)
     today, roll = overview(store, at("03 05:30"))
     assert today.arrivals_by_hour() == {1: 1, 5: 1}
     assert {line.person.id for line in roll.people} == {"007", "Night"}
@@ -158,18 +159,18 @@ def test_roll_call_has_last_nights_arrivals_visitors_and_the_doubtful(store):
 
 
 def test_a_visitor_is_listed_once_and_not_for_ever(store):
-    first = visitors.sign_in(store, " Dana  White", "Ada", at("02 10:00"))
-    assert visitors.sign_in(store, "Dana White", "Ada", at("02 10:01")) == first
+    first = sign_in(store, " Dana  White", "Ada", at("02 10:00"))
+    assert sign_in(store, "Dana White", "Ada", at("02 10:01")) == first
     assert visitors.visitors_on_site(store, at("02 23:00")) == [first]
     assert visitors.visitors_on_site(store, at("03 10:01")) == []
     with pytest.raises(UserError, match="host's name is missing"):
-        visitors.sign_in(store, "Eli", "", LATER)
+        sign_in(store, "Eli", "", LATER)
 
 
 def test_erasing_a_host_takes_their_name_off_visits(store):
     for host in ("ada", "007", "Grace"):
-        visitors.sign_in(store, "Dana", host, at("02 10:00"))
+        sign_in(store, "Dana", host, at("02 10:00"))
     assert len(visitors.records_of(store, "007")["visits_hosted"]) == 2
-    visitors.erase_person(store, "007")
+    visitors.forget_host(store, "007")
     hosts = [visit.host for visit in visitors.visitors_on_site(store, at("02 11:00"))]
     assert sorted(hosts) == ["", "", "Grace"]

@@ -12,7 +12,6 @@ from scipy.linalg import eigh
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import own_calibration
 from facedesk.core.faces.matching.encoder import RECOMMENDED, load_encoder
-from facedesk.core.faces.models import previous_encoder
 from facedesk.core.faces.networks.own import own_names
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.samples import sample_photos
@@ -22,6 +21,7 @@ from facedesk.core.lab.backbone import Backbone
 from facedesk.core.lab.comparison import Contender, hold_contest, recalibrated, weighted
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
+from facedesk.core.lab.encoders import previous_encoder
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.trainer import shots_of
 from facedesk.core.records.settings import Settings

@@ -39,7 +39,7 @@ def test_tampering_shows_and_later_entries_do_not_hide_it(store, sql, finding):
     assert audit.find_tampering(store) is None
     run_sql(store.path, UNGUARDED + sql)
     for _ in range(4):
-        audit.record(store, "something else")
+        audit.record(store, "something_else")
     assert re.search(finding, audit.find_tampering(store))
 
 
@@ -48,19 +48,19 @@ def test_a_missing_seal_shows_and_renewing_it_is_itself_logged(store, data):
     assert "seal" in audit.find_tampering(store)
     audit.renew_seal(store)
     assert audit.find_tampering(store) is None
-    assert "cut short or replaced" in audit.entries(store)[0].detail
+    assert audit.entries(store)[0].details == {"was_intact": False}
 
 
 def test_the_log_survives_an_erasure_without_the_persons_details(store):
-    audit.record(store, "punch changed", "2", "Bob was at the dentist")
+    audit.record(store, "punch_changed", "2", {"reason": "Bob was at the dentist"})
     erase_person(store, "2")
     assert audit.find_tampering(store) is None
     log = audit.entries(store)[::-1]
-    assert [entry.action for entry in log] == [*["enrolled"] * 3, "punch changed", "person erased"]
+    assert [entry.action for entry in log] == [*["enrolled"] * 3, "punch_changed", "person_erased"]
     assert [entry.person_id for entry in log] == ["1", None, "3", None, None]
     assert files_holding(store.folder, [b"dentist"]) == []
 
 
 def test_a_streams_password_stays_out_of_the_log(store):
     change_settings(store, camera="rtsp://admin:secret@192.0.2.1/password=secret?token=secret")
-    assert audit.entries(store)[0].detail == 'camera: "" to "rtsp://192.0.2.1"'
+    assert audit.entries(store)[0].description == 'camera: "" to "rtsp://192.0.2.1"'

@@ -123,10 +123,9 @@ def test_a_file_in_place_of_the_data_folder_is_explained(tmp_path):
         open_store(tmp_path / "data")
 
 
-def rebuild_parents(store):
+def rebuild_parents(store, progress):
     store.db["people"].add_column("nickname", str)
-    store.db["wordings"].transform(column_order=["text", "id"])
-    store.db["shots"].transform(column_order=["id", "time"])
+    store.db["shots"].transform(column_order=["uuid", "time"])
 
 
 @pytest.fixture
@@ -154,7 +153,7 @@ def test_a_migration_is_backed_up_first_and_keeps_the_children_of_a_rebuilt_tabl
 
 
 def test_a_failed_migration_changes_nothing(data, old_site, monkeypatch):
-    def broken(store):
+    def broken(store, progress):
         store.db.execute("DELETE FROM templates")
         store.db.execute("SELECT * FROM nowhere")
 

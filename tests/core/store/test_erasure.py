@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from facedesk.core.checkin.visitors import sign_in
 from facedesk.core.faces import face_data
 from facedesk.core.hours.corrections import correct
 from facedesk.core.people import pins
@@ -12,7 +13,6 @@ from facedesk.core.people.roster import find_person, save_person, set_active
 from facedesk.core.privacy import erasure
 from facedesk.core.privacy.erasure import erase_face, erase_person, sweep
 from facedesk.core.records.person import Person
-from facedesk.core.store import visitors
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
@@ -28,7 +28,7 @@ def pieces(store, data):
     add_face(store, ID, NAME)
     punch(store, "1")
     correct(store, punch(store, ID), None, "Admin", f"{NAME} was off sick", NOW)
-    visitors.sign_in(store, "A visitor", NAME, NOW)
+    sign_in(store, "A visitor", NAME, NOW)
     pins.set_pin(store, ID, "2468")
     face_data.mark_look_alikes(store, "1", ID)
     make_backup(data, "daily")
@@ -64,7 +64,7 @@ def test_erasing_a_face_or_deactivating_keeps_the_time_records(store, data, piec
 
 
 def test_a_shot_dropped_earlier_goes_from_the_backups_with_the_rest(store, data, pieces):
-    face_data.remove_shot(store, face_data.shot_ids(store, ID)[0])
+    erasure.remove_shot(store, face_data.shot_ids(store, ID)[0])
     erase_face(store, ID)
     assert files_holding(data, pieces) == []
 
@@ -99,7 +99,7 @@ def test_a_deactivation_that_is_rolled_back_erases_nothing(store, data, pieces):
 def test_a_reader_that_pins_the_log_is_on_the_receipt_until_a_later_sweep(
     store, data, pieces, monkeypatch
 ):
-    monkeypatch.setattr(erasure, "_READER_WAIT_MS", 10)
+    monkeypatch.setattr("facedesk.core.store.erasures._READER_WAIT_MS", 10)
     with closing(sqlite3.connect(store.path)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM people").fetchall()

@@ -18,8 +18,8 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits a
 PUNCH_UNTIL_REFUSED = """
 import resource, signal, sys
 from pathlib import Path
-from facedesk.core.errors import UserError
-from facedesk.core.store.database import open_store
+from facedesk.core.system.errors import UserError
+from facedesk.core.site.opening import open_store
 from support.site import DAY, NOW, punch
 
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -38,7 +38,7 @@ with open_store(Path(sys.argv[1])) as store:
 PUNCH_WITHOUT_PRIVILEGE = """
 import os, sys
 from pathlib import Path
-from facedesk.core.errors import UserError
+from facedesk.core.system.errors import UserError
 from facedesk.core.store.database import Store
 from support.site import punch
 

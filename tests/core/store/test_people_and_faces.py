@@ -6,13 +6,14 @@ import pytest
 from facedesk.core.faces import face_data
 from facedesk.core.people import pins, roster
 from facedesk.core.privacy import consent
-from facedesk.core.privacy.erasure import erase_all_faces, erase_face, withdraw_consent
+from facedesk.core.privacy.erasure import erase_all_faces, erase_face, remove_shot, withdraw_consent
+from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
 from facedesk.core.site import keys
+from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings
-from facedesk.core.store.failures import KeyUnavailable
 from facedesk.core.system.errors import UserError
 from support.site import (
     MODEL,
@@ -85,7 +86,7 @@ def test_each_consent_keeps_the_wording_that_was_agreed_to(store):
     add_face(store, "2", "Bob")
     first, second = (line.consent for line in consent.register(store))
     assert first.wording.startswith("Acme $months would like")
-    assert second == consent.Consent("Acme $months pays $5 for 12 months.", "Bob", NOW)
+    assert second == Consent("Acme $months pays $5 for 12 months.", "Bob", NOW)
 
 
 def test_face_data_comes_back_whole_but_is_never_on_disk_in_the_clear(store, data):
@@ -103,7 +104,7 @@ def test_face_data_comes_back_whole_but_is_never_on_disk_in_the_clear(store, dat
 def test_a_template_moved_to_another_person_names_nobody(store):
     add_face(store, "1")
     add_face(store, "2")
-    store.db.execute("UPDATE shots SET person_id = '2' WHERE person_id = '1'")
+    store.db.execute("UPDATE shots SET person = (SELECT uuid FROM people WHERE id = '2')")
     assert [template for _, template in face_data.templates(store, MODEL)] == [
         template for _, template in shots_for("2")
     ]
@@ -126,9 +127,9 @@ def test_dropping_the_last_shot_is_an_erasure(store):
     add_face(store, "2")
     face_data.mark_look_alikes(store, "2", "1")
     first, last = face_data.shot_ids(store, "1")
-    face_data.remove_shot(store, first)
+    remove_shot(store, first)
     assert (face_data.look_alikes(store), count(store, "erasures")) == ({("1", "2")}, 0)
-    face_data.remove_shot(store, last)
+    remove_shot(store, last)
     assert (face_data.look_alikes(store), count(store, "erasures")) == (set(), 1)
 
 

@@ -8,8 +8,8 @@ from facedesk.core.people.pins import TooManyTries, WrongPin
 from facedesk.core.people.roster import save_person, set_active
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
+from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.opening import open_store
-from facedesk.core.store.failures import KeyUnavailable
 from facedesk.core.system.errors import UserError
 from support.site import DAY, NOW, files_holding
 

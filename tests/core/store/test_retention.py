@@ -1,10 +1,10 @@
 import pytest
 
 from facedesk.core.backup.restore import restore
+from facedesk.core.checkin.visitors import sign_in
 from facedesk.core.health.upkeep import daily_upkeep
 from facedesk.core.privacy.retention import apply_retention, expiring_faces
 from facedesk.core.site.settings import change_settings
-from facedesk.core.store import visitors
 from facedesk.core.store.backups import list_backups, make_backup
 from support.site import DAY, NOW, add_face, count, enrolled, files_holding, punch, stored_pieces
 
@@ -58,7 +58,7 @@ def test_shortening_the_period_still_gives_notice(store):
     ids=["ten years ahead", "reset at each start", "ahead at each start", "leaping"],
 )
 def test_a_wrong_clock_sets_off_no_purge(store, days):
-    visitors.sign_in(store, "A visitor", "A host", NOW)
+    sign_in(store, "A visitor", "A host", NOW)
     assert live_through(store, [*range(10), *days]) == []
     daily_upkeep(store, NOW + days[-1] * DAY)
     assert (enrolled(store), count(store, "visits")) == ({"1", "2"}, 1)
@@ -74,7 +74,7 @@ def test_a_spell_of_wrong_clock_does_not_stop_retention_for_good(store):
 def test_upkeep_backs_up_once_a_day_and_forgets_old_visitors(store, data):
     change_settings(store, backups_kept=3, visitor_retention_days=3)
     for day in range(6):
-        visitors.sign_in(store, f"Visitor {day}", "A host", NOW + day * DAY)
+        sign_in(store, f"Visitor {day}", "A host", NOW + day * DAY)
         for hours in (0, 5):
             assert daily_upkeep(store, NOW + (day + hours / 24) * DAY) == []
     assert [backup.number for backup in list_backups(data)] == [6, 5, 4]

@@ -110,7 +110,7 @@ def use_encoder(store: Store, models: Path, name: str, progress: Progress = unwa
 
 def previous_encoder(store: Store, models: Path) -> str | None:
     """Return the encoder set that `go_back` would return to, if there is one."""
-    previous = store.fact(_PREVIOUS)
+    previous = store.desk_fact(_PREVIOUS)
     in_use = chosen_encoder(models, load_settings(store).encoder)
     return previous if previous != in_use and previous in usable_encoders(models) else None
 
@@ -206,5 +206,5 @@ def _move_in(trial: Path, models: Path) -> None:
 def _switch(store: Store, models: Path, setting: str, before: str) -> None:
     with store.transaction():
         if chosen_encoder(models, setting) != before:
-            store.set_fact(_PREVIOUS, before)
+            store.set_desk_fact(_PREVIOUS, before)
         change_settings(store, encoder=setting)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QRegularExpressionValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLayout, QSpinBox, QWidget
 
 from facedesk.core.people.pins import LONGEST_PIN, SHORTEST_PIN, check_pin_form, set_admin_pin
-from facedesk.core.records.settings import RANGES, Value
+from facedesk.core.records.settings import Value, limits
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
@@ -159,7 +159,7 @@ class Section(QWidget):
         number = Number(suffix=f" {unit}")
         number.setKeyboardTracking(False)
         number.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        number.setRange(*RANGES[name])
+        number.setRange(*limits(name))
         self.bind(name, number, lambda value: number.setValue(int(value)))
         number.valueChanged.connect(lambda value: self.save(name, value))
         return number

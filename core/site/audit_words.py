@@ -1,0 +1,62 @@
+"""How each of the audit log's codes reads. The codes are stored, so they never change."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, Final
+
+from facedesk.core.system.language import later, tr
+
+_PUNCH: Final = later("{time} by {author}: {reason}")
+_RECEIPT: Final = later("Receipt {receipt}")
+
+WORDS: Final = {
+    "admin_pin_reset_without_the_old_one": (later("Admin PIN reset without the old one"), ""),
+    "admin_pin_set": (later("Admin PIN set"), ""),
+    "all_pins_and_badges_reset": (later("All PINs and badges reset"), ""),
+    "audit_seal_renewed": (later("Audit seal renewed"), ""),
+    "backup_restored": (later("Backup restored"), later("What it replaced is in {replaced}")),
+    "badge_removed": (later("Badge removed"), ""),
+    "badge_set": (later("Badge set"), ""),
+    "consent_register_exported": (later("Consent register exported"), ""),
+    "deactivated": (later("Deactivated"), ""),
+    "enrolled": (later("Enrolled"), later("Shots: {shots}")),
+    "face_erased": (later("Face erased"), _RECEIPT),
+    "face_key_given_up": (later("Face key given up"), ""),
+    "keys_recovered": (later("Keys recovered"), ""),
+    "notice_changed": (later("Notice changed"), ""),
+    "old_visits_erased": (later("Old visits erased"), later("Visits: {visits}")),
+    "person_erased": (later("Person erased"), _RECEIPT),
+    "person_exported": (later("Person exported"), ""),
+    "pin_removed": (later("PIN removed"), ""),
+    "pin_set": (later("PIN set"), ""),
+    "portable_backup_made": (later("Portable backup made"), ""),
+    "punch_added": (later("Punch added"), _PUNCH),
+    "punch_changed": (later("Punch changed"), _PUNCH),
+    "punch_voided": (later("Punch voided"), _PUNCH),
+    "punches_imported": (later("Punches imported"), later("Rows saved: {rows}")),
+    "reactivated": (later("Reactivated"), ""),
+    "roll_call_exported": (
+        later("Roll call exported"),
+        later("People: {people}, visitors: {visitors}"),
+    ),
+    "roster_imported": (later("Roster imported"), later("Rows saved: {rows}")),
+    "setting_changed": (later("Setting changed"), later('{name}: "{old}" to "{new}"')),
+    "shot_removed": (later("Shot removed"), ""),
+    "timesheet_exported": (
+        later("Timesheet exported"),
+        later("{format}, {first} to {last}, people: {people}"),
+    ),
+    "wrong_admin_pin": (later("Wrong admin PIN"), ""),
+}
+"""Each code's title, and a template for its details."""
+
+
+def title(action: str) -> str:
+    return tr(WORDS[action][0]) if action in WORDS else action
+
+
+def describe(action: str, details: Mapping[str, Any]) -> str:
+    """An entry from format 1 has only `text`, which is shown as it was written."""
+    if details.keys() == {"text"}:
+        return str(details["text"])
+    return tr(WORDS.get(action, ("", ""))[1]).format_map(defaultdict(str, details))

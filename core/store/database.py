@@ -105,6 +105,15 @@ class Store:
         """Return a number that moves whenever any connection or process changes `topic`."""
         return int(self.value("SELECT number FROM revisions WHERE topic = ?", topic))
 
+    def revisions(self) -> dict[str, int]:
+        """Return every topic's revision."""
+        with explained(self.path):
+            return dict(self.db.execute("SELECT topic, number FROM revisions").fetchall())
+
+    def refuse_writes(self) -> None:
+        """Make this a connection that can only read, and so never waits for another writer."""
+        self.db.execute("PRAGMA query_only = ON")
+
     def fact(self, name: str) -> str:
         """Return one of the facts that FaceDesk keeps about the site, or "" if it is not set."""
         return self.value("SELECT value FROM site WHERE name = ?", name) or ""

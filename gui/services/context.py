@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Final
 from zoneinfo import ZoneInfo
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from facedesk.core.records.operator import Operator
 from facedesk.core.site.opening import Store
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.folders import Folders
 from facedesk.gui.services.jobs import Jobs
-
-TOPICS: Final = ("settings", "people", "faces", "punches")
 
 
 def system_clock() -> datetime:
@@ -23,9 +21,11 @@ class Context(QObject):
     """The site, as the GUI thread sees it. `store` must not be used from any other thread."""
 
     changed = Signal(str)
-    """One of `TOPICS` has changed, whichever thread or process changed it."""
+    """A topic of the store, such as "people", has been changed by some thread or process."""
 
     notified = Signal(str)
+
+    operator_changed = Signal()
 
     enroll_requested = Signal(str)
     """Open the Enroll panel for this person's ID, or for a new person if it is empty."""
@@ -35,7 +35,7 @@ class Context(QObject):
     ) -> None:
         super().__init__()
         self.folders, self.store, self.now = folders, store, clock
-        self._revisions = {topic: store.revision(topic) for topic in TOPICS}
+        self._revisions = store.revisions()
         self.settings = load_settings(store)
         self.jobs = Jobs(folders.data, self)
         self.jobs.ended.connect(self.refresh)
@@ -47,19 +47,29 @@ class Context(QObject):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.settings.timezone)
 
+    @property
+    def operator(self) -> Operator | None:
+        """Who is signed in. Every read and job from now on is made in their name."""
+        return self.jobs.operator
+
+    @operator.setter
+    def operator(self, operator: Operator | None) -> None:
+        if operator != self.operator:
+            self.jobs.operator = self.store.operator = operator
+            self.operator_changed.emit()
+
     def notify(self, text: str) -> None:
         """Show a short confirmation that goes away by itself."""
         self.notified.emit(text)
 
     def refresh(self) -> None:
         """Announce changes now rather than within the next moment."""
-        for topic in TOPICS:
-            revision = self.store.revision(topic)
-            if revision != self._revisions[topic]:
-                self._revisions[topic] = revision
-                if topic == "settings":
-                    self.settings = load_settings(self.store)
-                self.changed.emit(topic)
+        before, self._revisions = self._revisions, self.store.revisions()
+        topics = [topic for topic, number in self._revisions.items() if number != before.get(topic)]
+        if "settings" in topics:
+            self.settings = load_settings(self.store)
+        for topic in topics:
+            self.changed.emit(topic)
 
     def close(self) -> None:
         """Stop watching, and cancel and join every job. The store stays its opener's to close."""

@@ -86,7 +86,11 @@ class Dialog(Modal):
             else:
                 self.accept()
 
-        button = Button(text, attempt, kind=kind)
+        return self.add_button(text, attempt, kind)
+
+    def add_button(self, text: str, act: Callable[[], object], kind: Kind = "primary") -> Button:
+        """Add a button that leaves it to `act` to close the dialog."""
+        button = Button(text, act, kind=kind)
         self._buttons.addWidget(button)
         button.setDefault(kind == "primary")
         return button

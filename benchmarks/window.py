@@ -30,8 +30,9 @@ from facedesk.core.faces.matching.gallery import template_bytes
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import Capture
 from facedesk.core.faces.vision.images import read_photo
-from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.people.enrollment import enroll
 from facedesk.core.people.roster import save_person
+from facedesk.core.people.shot_review import take_shot
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from facedesk.core.faces.pipeline import Desk
 from facedesk.core.faces.vision.images import read_photo
-from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.people.enrollment import enroll
+from facedesk.core.people.shot_review import take_shot
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.site.settings import change_settings

@@ -16,8 +16,9 @@ from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.faces.vision.images import UnreadablePhoto, find_photos, read_photo
 from facedesk.core.faces.vision.shot import Shot
-from facedesk.core.people.enrollment import MOST_SHOTS, review_templates, save, take_shot
+from facedesk.core.people.enrollment import MOST_SHOTS, save
 from facedesk.core.people.roster import find_person, save_person
+from facedesk.core.people.shot_review import review_templates, take_shot
 from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person, check_person

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QApplication
 from facedesk.core.faces.pipeline import Desk, Scene
 from facedesk.core.faces.samples import sample_photos
 from facedesk.core.faces.vision.images import read_photo
-from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.people.enrollment import enroll
 from facedesk.core.people.pins import set_pin
 from facedesk.core.people.roster import find_person, save_person
+from facedesk.core.people.shot_review import take_shot
 from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person

@@ -10,20 +10,15 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from facedesk.core.faces.burst import Burst
+from facedesk.core.faces.engine import ShotRefused
 from facedesk.core.faces.pipeline import Desk, Scene
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.images import UnreadablePhoto, read_photo
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.faces.vision.shot import Shot
-from facedesk.core.people.enrollment import (
-    MOST_SHOTS,
-    Review,
-    ShotRefused,
-    enroll,
-    review,
-    take_shot,
-)
+from facedesk.core.people.enrollment import MOST_SHOTS, enroll
 from facedesk.core.people.roster import find_person, get_person
+from facedesk.core.people.shot_review import Review, review, take_shot
 from facedesk.core.privacy.consent import has_consent
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person

@@ -12,8 +12,8 @@ from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.gallery import template_bytes
 from facedesk.core.faces.samples import SAMPLE_PEOPLE
 from facedesk.core.lab.adoption import adopt, on_probation
-from facedesk.core.people.enrollment import take_shot
 from facedesk.core.people.roster import save_person
+from facedesk.core.people.shot_review import take_shot
 from facedesk.core.privacy.erasure import erase_person
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person

@@ -4,7 +4,8 @@ import pytest
 
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.recogniser import Recogniser
-from facedesk.core.people.enrollment import enroll, take_shot
+from facedesk.core.people.enrollment import enroll
+from facedesk.core.people.shot_review import take_shot
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.settings import Settings

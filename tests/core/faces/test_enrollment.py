@@ -7,8 +7,9 @@ from facedesk.core.faces.engine import ShotRefused
 from facedesk.core.faces.matching.verdict import Outcome
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.quality import Hint
-from facedesk.core.people.enrollment import enroll, review, take_shot
+from facedesk.core.people.enrollment import enroll
 from facedesk.core.people.roster import find_person, set_active
+from facedesk.core.people.shot_review import review, take_shot
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 from facedesk.core.system.errors import UserError

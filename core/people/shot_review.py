@@ -1,0 +1,93 @@
+"""Checking shots before they are saved: one good face, one person, and nobody enrolled already."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from facedesk.core.faces.engine import Engine, ShotRefused
+from facedesk.core.faces.matching.gallery import MARGIN, Gallery
+from facedesk.core.faces.matching.templates import likeness, pool
+from facedesk.core.faces.matching.verdict import Candidate
+from facedesk.core.faces.recogniser import Recogniser
+from facedesk.core.faces.vision.face import Floats, Image
+from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.records.text import normal_id
+
+_NEW_LOOK_ALLOWANCE: Final = 0.7
+"""A new look is added because it fails to match, so it may fall this far short of a match."""
+_FIRST_SHOTS_ALLOWANCE: Final = 1.2
+"""A person's first shots are meant to vary, and there is no one's record to take over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    foreign: tuple[int, ...]
+    """The positions of the shots that are not of the same person as the others."""
+    look_alikes: tuple[Candidate, ...]
+    """Other enrolled people whom the remaining shots would match, best first."""
+
+    @property
+    def duplicate(self) -> Candidate | None:
+        """The person as whom this face seems to be enrolled already."""
+        return self.look_alikes[0] if self.look_alikes else None
+
+
+def take_shot(engine: Engine, image: Image) -> Shot:
+    """Return a shot of a picture's one main face, or raise `ShotRefused`."""
+    main = engine.examine(image)
+    if not main.alone:
+        raise ShotRefused(Hint.ONE_AT_A_TIME)
+    return Shot.of(main.image, main.face)
+
+
+def review(recogniser: Recogniser, person_id: str, shots: Sequence[Shot]) -> Review:
+    """Say what stands in the way of saving these shots for this person, who may be new."""
+    recogniser.refresh()
+    templates = recogniser.engine.templates(shots)
+    return review_templates(recogniser.gallery, normal_id(person_id), templates)
+
+
+def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Review:
+    choose = _like_those_on_file if person_id in gallery else _like_most_others
+    own = choose(gallery, person_id, templates)
+    foreign = tuple(position for position in range(len(templates)) if position not in own)
+    if not own:
+        return Review(foreign, ())
+    probe = pool(templates[own])[0]
+    look_alikes = tuple(
+        other
+        for other in gallery.rank(probe)
+        if other.person != person_id
+        and other.score
+        >= gallery.threshold(shift=gallery.shift(probe, other.person, gallery.shots(other.person)))
+    )
+    return Review(foreign, look_alikes)
+
+
+def _like_those_on_file(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
+    """Each shot is judged alone, so that a stranger's shots cannot vouch for one another."""
+    own = []
+    for position, template in enumerate(templates):
+        verdict = gallery.judge(template, person_id)
+        claimed, *rivals = verdict.candidates
+        outdone = any(r.score >= max(verdict.threshold, claimed.score + MARGIN) for r in rivals)
+        if claimed.score >= verdict.threshold - _NEW_LOOK_ALLOWANCE and not outdone:
+            own.append(position)
+    return own
+
+
+def _like_most_others(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
+    def belongs(template: Floats, shots: Floats) -> bool:
+        bar = gallery.threshold(True, gallery.shift(template, person_id, shots))
+        return gallery.score(template, shots) >= bar - _FIRST_SHOTS_ALLOWANCE
+
+    own = [int(likeness(templates, templates).sum(1).argmax())]
+    while joined := [
+        position
+        for position, template in enumerate(templates)
+        if position not in own and belongs(template, templates[own])
+    ]:
+        own += joined
+    # With no majority, there is no telling which face is meant.
+    return sorted(own) if 2 * len(own) > len(templates) else []

@@ -16,7 +16,7 @@ from material import DATA, ENCODERS, facedesk, linked, recommended_models, scrat
 
 from facedesk.core.faces import face_data
 from facedesk.core.faces.matching.gallery import template_bytes
-from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import read_recording
 from facedesk.core.faces.vision.face import Image
@@ -104,11 +104,11 @@ def searching(embed: Callable, width: int) -> Callable[[Image], object]:
 
 
 def afresh(recogniser: Recogniser) -> Callable[[Image], object]:
-    desk = Desk(recogniser, liveness=False)
+    pipeline = Pipeline(recogniser, liveness=False)
 
     def recognise(image: Image) -> object:
-        desk.reset()
-        return desk.see(image, 0)
+        pipeline.reset()
+        return pipeline.see(image, 0)
 
     return recognise
 
@@ -121,10 +121,10 @@ def following(data: Path, models: Path) -> Iterator[Figure]:
     cv2.imwrite(str(photo), frames[0])
     facedesk(data, models, "enroll", photo, "--id", "followed", "--consent", "benchmark")
     with open_store(data) as store:
-        desk, clock, each = Desk(Recogniser(store, models), liveness=False), count(), []
+        pipeline, clock, each = Pipeline(Recogniser(store, models), liveness=False), count(), []
         for image in (frames + frames[::-1]) * ROUNDS:
             began = perf_counter()
-            scene = desk.see(image, next(clock) / 30)
+            scene = pipeline.see(image, next(clock) / 30)
             if scene.present and not scene.decision:
                 each.append(1000 * (perf_counter() - began))
     yield Figure("A frame while following a known face, 720p, median", median(each), "ms", 2)

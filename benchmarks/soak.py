@@ -11,7 +11,7 @@ from figures import Figure, show
 from material import DATA, facedesk, recommended_models, scratch
 
 from facedesk.core.checkin.recording import check_in, still_here
-from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.images import find_photos, read_photo
@@ -29,11 +29,11 @@ def measure(frames: int = 100_000) -> Iterator[Figure]:
             photos = find_photos(person)[:3]
             facedesk(data, models, "enroll", *photos, "--id", person.name, "--consent", "benchmark")
         with open_store(data) as store:
-            desk, opened, greeted = Desk(Recogniser(store, models)), datetime.now(UTC), 0
+            pipeline, opened, greeted = Pipeline(Recogniser(store, models)), datetime.now(UTC), 0
             for number, image in enumerate(islice(lobby(), frames)):
                 if number == frames // 10:
                     before = held()
-                scene = desk.see(image, number / RATE)
+                scene = pipeline.see(image, number / RATE)
                 now = opened + timedelta(seconds=number / RATE)
                 if scene.decision and scene.decision.person:
                     check_in(store, scene.decision.person, Method.FACE, now)

@@ -106,15 +106,15 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show what the desk would decide on a recording. Nothing is recorded."""
-    from facedesk.core.faces.pipeline import Desk
+    from facedesk.core.faces.pipeline import Pipeline
     from facedesk.core.faces.vision.camera import read_recording
 
     with _recogniser(context) as recogniser:
         if person_id is None and recogniser.settings.recognition == "id-then-face":
             raise UserError("This site asks for an ID before a face. Give one with --id.")
-        desk = Desk(recogniser, liveness=False if no_liveness else None)
-        desk.expect(person_id)
-        for frame, verdict in desk.replay(read_recording(source)):
+        pipeline = Pipeline(recogniser, liveness=False if no_liveness else None)
+        pipeline.expect(person_id)
+        for frame, verdict in pipeline.replay(read_recording(source)):
             emit(context, as_json, {"frame": frame} | _record(verdict), _line(frame, verdict))
 
 

@@ -18,7 +18,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
-from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.people.enrollment import enroll
 from facedesk.core.people.shot_review import take_shot
@@ -57,10 +57,10 @@ def witness(moment: Moment, story: Story) -> None:
 def greet_the_portrait(story: Story) -> None:
     window = story.window
 
-    def work(desk: Desk) -> None:
-        shot = take_shot(desk.recogniser.engine, cv2.flip(portrait(), 1))
+    def work(pipeline: Pipeline) -> None:
+        shot = take_shot(pipeline.recogniser.engine, cv2.flip(portrait(), 1))
         consent = Consent("Public domain", "Manual", window.context.now())
-        enroll(desk.recogniser, Person("1007", "Eileen Collins", "Operations"), [shot], consent)
+        enroll(pipeline.recogniser, Person("1007", "Eileen Collins", "Operations"), [shot], consent)
 
     answers: list[object] = []
     window.recognition.ask(work, answers.append, answers.append)

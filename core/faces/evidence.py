@@ -21,13 +21,13 @@ _SAME_FACE: Final = 6.5
 _SAME_FACE_TURNED: Final = 4.0
 
 
-class Visit:
+class Evidence:
     """No frame is forgotten while the face stays, so waiting for a lucky one gains nothing."""
 
     def __init__(self, gallery: Gallery, claimed: str | None, time: float) -> None:
         self._gallery, self._claimed = gallery, claimed
         self.began = self.encoded = time
-        self.told: Verdict | None = None
+        self.announced: Verdict | None = None
         self._turn = HeadTurn()
         self._latest: Floats | None = None
         self._sum: Floats = np.zeros(gallery.calibration.width, np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
-from facedesk.core.faces.evidence import FACING, Visit
+from facedesk.core.faces.evidence import FACING, Evidence
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import Frame
@@ -24,7 +24,7 @@ _PATIENCE: Final = {
 _RECHECK_SECONDS: Final = 1.0
 _RETRY_SECONDS: Final = 0.25
 _GONE_SECONDS: Final = 1.0
-_SAME_VISIT_SECONDS: Final = 3.0
+_GREETED_SECONDS: Final = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +36,18 @@ class Scene:
     zone: Box
     hint: Hint | None
     decision: Verdict | None = None
-    present: str | None = None
-    """The person who has been matched and is still standing there."""
+    verdict: Verdict | None = None
+    """The latest decision about the face in view, on every frame for as long as it stays."""
+    turn_seconds: float | None = None
+    """While a turn of the head is asked for, the time that is left. `hint` says which way."""
+
+    @property
+    def present(self) -> str | None:
+        """The person who has been matched and is still standing there."""
+        return self.verdict.person if self.verdict else None
 
 
-class Desk:
+class Pipeline:
     """Decides, and records nothing. `liveness` overrides the site's setting."""
 
     def __init__(self, recogniser: Recogniser, liveness: bool | None = None) -> None:
@@ -53,19 +60,19 @@ class Desk:
         """Forget the faces in view, as when the camera is lost."""
         self._gallery = self.recogniser.gallery
         self._zone = Zone(self.recogniser.engine.detector)
-        self._visit: Visit | None = None
+        self._evidence: Evidence | None = None
         self._track, self._seen, self._turning = -1, 0.0, False
 
     def expect(self, person_id: str | None) -> None:
         """Judge faces against this one person, until told None."""
         self._claimed = None if person_id is None else self.recogniser.enrolled(person_id)
-        self._visit = None
+        self._evidence = None
         if person_id is not None:
             self._greeted = (None, 0)
 
     def watch(self, image: Image, time: float) -> Scene:
         """Follow faces and give hints, but recognise nobody."""
-        self._visit = None
+        self._evidence = None
         view = self._zone.look(image, time)
         return _scene(view, measure(image, view.subject.face).hint if view.subject else view.hint)
 
@@ -80,15 +87,15 @@ class Desk:
         view = self._zone.look(image, time)
         if view.subject is None:
             if time - self._seen > _GONE_SECONDS:
-                self._visit = None
+                self._evidence = None
             return _scene(view, view.hint)
         self._seen = time
         scene = _scene(view, None)
         if self._is_due(view.subject, time):
             hint, decision = self._weigh(image, view.subject, time)
             scene = replace(scene, hint=hint, decision=decision)
-        if self._visit and self._visit.told and view.subject.number == self._track:
-            scene = replace(scene, present=self._visit.told.person)
+        if self._evidence and self._evidence.announced and view.subject.number == self._track:
+            scene = replace(scene, verdict=self._evidence.announced)
         if scene.present:
             self._greeted = (scene.present, time)
         return scene
@@ -102,8 +109,10 @@ class Desk:
             if scene.decision:
                 decided = True
                 yield number, scene.decision
-        visit, bar = self._visit, self._gallery.threshold()
-        last = visit.verdict(self._needs_liveness) if visit and not visit.told else None
+        evidence, bar = self._evidence, self._gallery.threshold()
+        last = (
+            evidence.verdict(self._needs_liveness) if evidence and not evidence.announced else None
+        )
         if last and last.person is None:
             yield number, last
         elif not decided and saw_face:
@@ -117,42 +126,49 @@ class Desk:
 
     def _is_due(self, track: Track, time: float) -> bool:
         """Once a face is decided it is only followed, and encoded again now and then."""
-        visit = self._visit
-        if visit is None or visit.told is None or track.number != self._track or self._turning:
+        evidence = self._evidence
+        if (
+            evidence is None
+            or evidence.announced is None
+            or track.number != self._track
+            or self._turning
+        ):
             return True
-        pause = _RECHECK_SECONDS if visit.told.person else _RETRY_SECONDS
-        return not 0 <= time - visit.encoded < pause
+        pause = _RECHECK_SECONDS if evidence.announced.person else _RETRY_SECONDS
+        return not 0 <= time - evidence.encoded < pause
 
     def _weigh(self, image: Image, track: Track, time: float) -> tuple[Hint | None, Verdict | None]:
         engine, quality = self.recogniser.engine, measure(image, track.face)
         if quality.hint:
             return quality.hint, None
         template = engine.template(image, track.face)
-        visit = self._visit
-        if visit is None or not visit.continues_with(template):
-            visit = self._visit = Visit(self._gallery, self._claimed, time)
+        evidence = self._evidence
+        if evidence is None or not evidence.continues_with(template):
+            evidence = self._evidence = Evidence(self._gallery, self._claimed, time)
         elif track.number != self._track:
-            visit.restart_turn()
+            evidence.restart_turn()
         self._track = track.number
-        if visit.told and visit.told.person:
-            visit.encoded = time
+        if evidence.announced and evidence.announced.person:
+            evidence.encoded = time
             return None, None
         liveness = engine.liveness(image, track.face) if self._needs_liveness else None
-        visit.add(template, quality.yaw, liveness, time)
-        verdict = visit.verdict(self._needs_liveness)
+        evidence.add(template, quality.yaw, liveness, time)
+        verdict = evidence.verdict(self._needs_liveness)
         hint = Hint.FACE_CAMERA if abs(quality.yaw) > FACING else None
         self._turning = verdict is not None and verdict.outcome is Outcome.UNCONFIRMED
         return Hint.TURN_HEAD if self._turning else hint, verdict and self._announce(
-            visit, verdict, time
+            evidence, verdict, time
         )
 
-    def _announce(self, visit: Visit, verdict: Verdict, time: float) -> Verdict | None:
+    def _announce(self, evidence: Evidence, verdict: Verdict, time: float) -> Verdict | None:
         """Return the verdict if it is ripe and is news. Only a match may follow a refusal."""
-        if time - visit.began < _PATIENCE[verdict.outcome] or (visit.told and not verdict.person):
+        if time - evidence.began < _PATIENCE[verdict.outcome] or (
+            evidence.announced and not verdict.person
+        ):
             return None
-        visit.told = verdict
+        evidence.announced = verdict
         greeted, when = self._greeted
-        again = verdict.person and verdict.person == greeted and time - when < _SAME_VISIT_SECONDS
+        again = verdict.person and verdict.person == greeted and time - when < _GREETED_SECONDS
         return None if again else verdict
 
 

@@ -8,7 +8,7 @@ from typing import Final, TypeAlias
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.samples import sample_photos
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.people.enrollment import enroll
@@ -88,11 +88,11 @@ class Story(QObject):
     def _hire_staff(self) -> Steps:
         consent = Consent(notice_text(self._store), "Demo", self.window.context.now())
 
-        def work(desk: Desk) -> None:
+        def work(pipeline: Pipeline) -> None:
             for sample, person in _STAFF:
                 photos = map(read_photo, sample_photos(sample)[:_ENROLLED_PHOTOS])
-                shots = [take_shot(desk.recogniser.engine, photo) for photo in photos]
-                enroll(desk.recogniser, person, shots, consent)
+                shots = [take_shot(pipeline.recogniser.engine, photo) for photo in photos]
+                enroll(pipeline.recogniser, person, shots, consent)
 
         save_person(self._store, _WITHOUT_FACE)
         set_pin(self._store, _WITHOUT_FACE.id, _PIN)

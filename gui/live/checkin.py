@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
-from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.records.punch import Method
 from facedesk.core.records.text import normal_id
@@ -19,14 +19,14 @@ from facedesk.gui.live.lobby import Lobby
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.reception import Reception
 from facedesk.gui.live.stage import Stage
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 
 _ABANDONED_MS: Final = 30_000
 
 
 class CheckInPanel(Panel):
-    def __init__(self, context: Context, stage: Stage, recognition: Recognition) -> None:
+    def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__(context, stage, recognition)
         self.lobby = Lobby(context)
         self.reception = Reception(context, stage, self)
@@ -40,7 +40,7 @@ class CheckInPanel(Panel):
         self._look_alikes: tuple[str, ...] = ()
         self._claimed: str | None = None
         self._disowned: set[str] = set()
-        self._expected: tuple[Desk, str | None] | None = None
+        self._expected: tuple[Pipeline, str | None] | None = None
         self._abandoned = QTimer(self, singleShot=True, interval=_ABANDONED_MS)
 
         self.lobby.pin_requested.connect(self._ask_id)
@@ -71,15 +71,15 @@ class CheckInPanel(Panel):
         if self._abandoned.isActive():
             self._abandoned.start()
 
-    def look(self, desk: Desk, frame: Frame) -> Scene:
+    def look(self, pipeline: Pipeline, frame: Frame) -> Scene:
         claimed = self._claimed
-        if self._expected != (desk, claimed):
-            self._expected = (desk, claimed)
-            desk.expect(None)
+        if self._expected != (pipeline, claimed):
+            self._expected = (pipeline, claimed)
+            pipeline.expect(None)
             # An ID with no face is left to its PIN, and the desk does not say which IDs exist.
             with suppress(UserError):
-                desk.expect(claimed)
-        return desk.see(frame.image, frame.time)
+                pipeline.expect(claimed)
+        return pipeline.see(frame.image, frame.time)
 
     def show_scene(self, scene: Scene) -> None:
         if scene.decision:

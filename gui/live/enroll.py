@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from facedesk.core.faces.burst import Burst
 from facedesk.core.faces.engine import ShotRefused
-from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.images import UnreadablePhoto, read_photo
 from facedesk.core.faces.vision.quality import Hint
@@ -29,7 +29,7 @@ from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.questions import ask_about_duplicate, ask_consent
 from facedesk.gui.live.shots import Shots
 from facedesk.gui.live.stage import Stage
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import Banner, EmptyState
@@ -44,7 +44,7 @@ class EnrollPanel(Panel):
     check_in_requested = Signal()
     _burst_went_on = Signal(object, object, bool)
 
-    def __init__(self, context: Context, stage: Stage, recognition: Recognition) -> None:
+    def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__(context, stage, recognition)
         self.form = EnrollForm(context.store, self)
         self.shots = Shots()
@@ -81,8 +81,8 @@ class EnrollPanel(Panel):
         if self._pages.currentWidget() is self._enrolled:
             self.forget()
 
-    def look(self, desk: Desk, frame: Frame) -> Scene:
-        scene = desk.watch(frame.image, frame.time)
+    def look(self, pipeline: Pipeline, frame: Frame) -> Scene:
+        scene = pipeline.watch(frame.image, frame.time)
         if (burst := self._burst) and not burst.done:
             hint = burst.offer(frame.image, frame.time)
             scene = replace(scene, hint=hint or Hint.MOVE_A_LITTLE)
@@ -96,11 +96,11 @@ class EnrollPanel(Panel):
             self.stage.hint.say("")
 
     def open_photos(self, paths: list[Path]) -> None:
-        def work(desk: Desk) -> tuple[list[Shot], list[str]]:
+        def work(pipeline: Pipeline) -> tuple[list[Shot], list[str]]:
             shots, problems = [], []
             for path in paths[:MOST_SHOTS]:
                 try:
-                    shots.append(take_shot(desk.recogniser.engine, read_photo(path)))
+                    shots.append(take_shot(pipeline.recogniser.engine, read_photo(path)))
                 except UnreadablePhoto as error:
                     problems.append(f"{path.name}: {error.cause}.")
                 except ShotRefused as error:
@@ -123,14 +123,18 @@ class EnrollPanel(Panel):
         if self._may_capture():
             image = self.stage.camera.snapshot()
             self.ask(
-                lambda desk: [take_shot(desk.recogniser.engine, image)], self.shots.add, self._fail
+                lambda pipeline: [take_shot(pipeline.recogniser.engine, image)],
+                self.shots.add,
+                self._fail,
             )
 
     def toggle_burst(self) -> None:
         if self._burst:
             self._set_burst(None)
         elif self.stage.camera.snapshot() is not None and self._may_capture():
-            self.ask(lambda desk: Burst(desk.recogniser.engine), self._set_burst, self._fail)
+            self.ask(
+                lambda pipeline: Burst(pipeline.recogniser.engine), self._set_burst, self._fail
+            )
 
     def save(self) -> None:
         self._set_burst(None)
@@ -229,7 +233,7 @@ class EnrollPanel(Panel):
         elif self._agrees():
             self.setEnabled(False)
             self.ask(
-                lambda desk: review(desk.recogniser, applicant.person.id, shots),
+                lambda pipeline: review(pipeline.recogniser, applicant.person.id, shots),
                 partial(self._settle, applicant, shots),
                 self._fail,
             )
@@ -252,10 +256,10 @@ class EnrollPanel(Panel):
         others = (each.person for each in found.look_alikes if each.person != applicant.person.id)
         twins = [get_person(store, person_id) for person_id in others]
 
-        def work(desk: Desk) -> None:
-            with desk.recogniser.store.transaction():
-                applicant.save(desk.recogniser.store)
-                enroll(desk.recogniser, applicant.person, shots, consent, bool(twins))
+        def work(pipeline: Pipeline) -> None:
+            with pipeline.recogniser.store.transaction():
+                applicant.save(pipeline.recogniser.store)
+                enroll(pipeline.recogniser, applicant.person, shots, consent, bool(twins))
 
         self.setEnabled(False)
         self.ask(work, lambda _: self._finish(applicant.person, *twins), self._fail)

@@ -15,7 +15,7 @@ from facedesk.gui.live.enroll import EnrollPanel
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.stage import Stage
 from facedesk.gui.live.verify import VerifyPanel
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.layout import row
 
@@ -25,7 +25,7 @@ _NARROWEST_PANEL: Final = 364
 class LivePage(QWidget):
     """While no panel is on show, nobody is looked at."""
 
-    def __init__(self, context: Context, camera: Camera, recognition: Recognition) -> None:
+    def __init__(self, context: Context, camera: Camera, recognition: PipelineThread) -> None:
         super().__init__()
         self._camera, self._recognition = camera, recognition
         self.stage = Stage(camera)

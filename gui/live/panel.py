@@ -4,13 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.images import PHOTO_SUFFIXES
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.system.language import tr
 from facedesk.gui.live.stage import Stage
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.dialogs import choose_files
@@ -19,14 +19,14 @@ Result = TypeVar("Result")
 
 
 class Panel(Card):
-    def __init__(self, context: Context, stage: Stage, recognition: Recognition) -> None:
+    def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__()
         self.context, self.stage, self.recognition = context, stage, recognition
         self._turn = 0
 
-    def look(self, desk: Desk, frame: Frame) -> Scene:
+    def look(self, pipeline: Pipeline, frame: Frame) -> Scene:
         """Look at a frame, on the recognition thread. Unless overridden, nobody is recognised."""
-        return desk.watch(frame.image, frame.time)
+        return pipeline.watch(frame.image, frame.time)
 
     def show_scene(self, scene: Scene) -> None:
         hint = scene.hint if scene.faces else Hint.NO_FACE
@@ -46,7 +46,7 @@ class Panel(Card):
 
     def ask(
         self,
-        work: Callable[[Desk], Result],
+        work: Callable[[Pipeline], Result],
         done: Callable[[Result], object],
         failed: Callable[[Exception], object],
     ) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from facedesk.core.faces.matching.verdict import Verdict
-from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.system.errors import UserError
@@ -15,7 +15,7 @@ from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.people import PersonField, picture
 from facedesk.gui.live.stage import Stage
 from facedesk.gui.live.verdicts import VerdictView
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import EmptyState
@@ -33,7 +33,7 @@ class Question(IntEnum):
 
 
 class VerifyPanel(Panel):
-    def __init__(self, context: Context, stage: Stage, recognition: Recognition) -> None:
+    def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__(context, stage, recognition)
         self._first: Image | None = None
         self._question = Segments([tr("Who is this?"), tr("Is this…?"), tr("Compare")])
@@ -84,13 +84,13 @@ class VerifyPanel(Panel):
             sources = [self._first, *sources]
         sources = sources[: 2 if question == Question.SAME else 1]
 
-        def work(desk: Desk) -> tuple[list[Image], Verdict | None]:
+        def work(pipeline: Pipeline) -> tuple[list[Image], Verdict | None]:
             images = [read_photo(each) if isinstance(each, Path) else each for each in sources]
             if question == Question.SAME:
-                return images, desk.recogniser.compare(*images) if len(images) == 2 else None
+                return images, pipeline.recogniser.compare(*images) if len(images) == 2 else None
             if claimed:
-                return images, desk.recogniser.verify(claimed.id, images[0])
-            return images, desk.recogniser.identify(images[0])
+                return images, pipeline.recogniser.verify(claimed.id, images[0])
+            return images, pipeline.recogniser.identify(images[0])
 
         def done(answer: tuple[list[Image], Verdict | None]) -> None:
             images, verdict = answer

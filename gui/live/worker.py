@@ -11,7 +11,7 @@ from typing import Any, Final, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal
 
-from facedesk.core.faces.pipeline import Desk, Scene
+from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.site.opening import open_store
@@ -21,7 +21,7 @@ from facedesk.gui.widgets.dialogs import describe
 
 log = logging.getLogger(__name__)
 
-Look: TypeAlias = Callable[[Desk, Frame], Scene]
+Look: TypeAlias = Callable[[Pipeline, Frame], Scene]
 Result = TypeVar("Result")
 
 _REFRESH_SECONDS: Final = 0.5
@@ -41,12 +41,12 @@ class State:
 
 @dataclass(frozen=True, slots=True)
 class _Request:
-    work: Callable[[Desk], Any]
+    work: Callable[[Pipeline], Any]
     done: Callable[[Any], object]
     failed: Callable[[Exception], object]
 
 
-class Recognition(QThread):
+class PipelineThread(QThread):
     """Looks at the newest frame, and does what is asked of it in between.
 
     After an exception it reports the problem, waits a little and loads everything afresh.
@@ -83,7 +83,7 @@ class Recognition(QThread):
 
     def ask(
         self,
-        work: Callable[[Desk], Result],
+        work: Callable[[Pipeline], Result],
         done: Callable[[Result], object],
         failed: Callable[[Exception], object],
     ) -> None:
@@ -101,41 +101,43 @@ class Recognition(QThread):
             try:
                 with open_store(self._folders.data) as store:
                     models = self._folders.models
-                    self._serve(Desk(Recogniser(store, models, self.noticed.emit, self._progress)))
+                    self._serve(
+                        Pipeline(Recogniser(store, models, self.noticed.emit, self._progress))
+                    )
             except Cancelled:
                 return
             except Exception as error:
                 self._recover(error)
 
-    def _serve(self, desk: Desk) -> None:
+    def _serve(self, pipeline: Pipeline) -> None:
         while not self._stopping:
-            desk.recogniser.refresh()
-            engine = desk.recogniser.engine
+            pipeline.recogniser.refresh()
+            engine = pipeline.recogniser.engine
             # Loaded now, so that the first person of the day does not wait for it.
-            _ = desk.recogniser.settings.liveness and engine.passive_check
+            _ = pipeline.recogniser.settings.liveness and engine.passive_check
             self._report(State(engine.device, engine.model, engine.advice or ""))
             while self._requests:
-                self._answer(self._requests.popleft(), desk)
-            self._look_at_newest(desk)
+                self._answer(self._requests.popleft(), pipeline)
+            self._look_at_newest(pipeline)
             self._wake.wait(_REFRESH_SECONDS)
             self._wake.clear()
 
-    def _look_at_newest(self, desk: Desk) -> None:
+    def _look_at_newest(self, pipeline: Pipeline) -> None:
         try:
             frame = self._frames.pop()
         except IndexError:
             return
         if self._stale:
             self._stale = False
-            desk.reset()
+            pipeline.reset()
         # A request may have taken so long that whoever this frame shows has left.
         if (look := self._look) and monotonic() - frame.time < 1:
-            self.saw.emit(look(desk, frame))
+            self.saw.emit(look(pipeline, frame))
             self._retry_seconds = 1
 
-    def _answer(self, request: _Request, desk: Desk) -> None:
+    def _answer(self, request: _Request, pipeline: Pipeline) -> None:
         try:
-            self._answered.emit(partial(request.done, request.work(desk)))
+            self._answered.emit(partial(request.done, request.work(pipeline)))
         except Exception as error:
             self._answered.emit(partial(request.failed, error))
             if not isinstance(error, UserError):

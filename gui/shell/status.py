@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from facedesk.core.faces.vision.camera import CameraStatus, camera_label
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import row
@@ -22,7 +22,7 @@ class StatusBar(QFrame):
     camera_requested = Signal()
     leave_requested = Signal()
 
-    def __init__(self, camera: Camera, recognition: Recognition) -> None:
+    def __init__(self, camera: Camera, recognition: PipelineThread) -> None:
         super().__init__()
         self._camera, self._recognition = camera, recognition
         self._camera_glyph, self._camera_text = (

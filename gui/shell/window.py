@@ -13,7 +13,7 @@ from facedesk.core.faces.vision.camera_sources import Feed, open_feed
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.page import LivePage
-from facedesk.gui.live.worker import Recognition
+from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.shell.activity import Activity
 from facedesk.gui.shell.lock import Lock
@@ -62,7 +62,7 @@ class Window(QWidget):
         super().__init__()
         self.context = context
         self.camera = Camera(self, connect)
-        self.recognition = Recognition(context.folders, self)
+        self.recognition = PipelineThread(context.folders, self)
         self.live = LivePage(context, self.camera, self.recognition)
         self.lock = Lock(context, self)
         self.kiosk = self._bare = self._painted = False

@@ -4,7 +4,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.samples import sample_photos
 from facedesk.core.people.pins import set_pin
 from facedesk.core.site.keys import face_key_folder
@@ -58,11 +58,11 @@ def test_a_fault_in_recognition_is_logged_shown_and_recovered_from(
 
     def story():
         desk.sees("ZeroDivisionError")
-        monkeypatch.setattr(Desk, "see", see)
+        monkeypatch.setattr(Pipeline, "see", see)
         assert "Ada" in desk.card()
 
-    see = Desk.see
-    monkeypatch.setattr(Desk, "see", lambda *_: 1 / 0)
+    see = Pipeline.see
+    monkeypatch.setattr(Pipeline, "see", lambda *_: 1 / 0)
     desk.run(story)
     assert "ZeroDivisionError" in (site.folder / "logs" / "facedesk.log").read_text()
 

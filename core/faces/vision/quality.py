@@ -24,6 +24,8 @@ class Hint(StrEnum):
     FACE_CAMERA = "face_camera"
     HOLD_STILL = "hold_still"
     TURN_HEAD = "turn_head"
+    TURN_LEFT = "turn_left"
+    TURN_RIGHT = "turn_right"
     MOVE_A_LITTLE = "move_a_little"
 
     @property
@@ -48,6 +50,8 @@ _WORDS: Final = {
     Hint.FACE_CAMERA: ("Look straight at the camera", "The face is turned too far away."),
     Hint.HOLD_STILL: ("Hold still", "The face is blurred."),
     Hint.TURN_HEAD: ("Slowly turn your head left, then right", "The head did not turn."),
+    Hint.TURN_LEFT: ("Turn your head to your left", "The head did not turn."),
+    Hint.TURN_RIGHT: ("Turn your head to your right", "The head did not turn."),
     Hint.MOVE_A_LITTLE: ("Move your head a little", "This is too like an earlier shot."),
 }
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from facedesk.core.faces.pipeline import Desk
+from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import read_recording
 from facedesk.core.faces.vision.images import find_photos, read_photo
@@ -18,7 +18,7 @@ from support.scenes import ADA, BEN, STRANGER, at_desk, filmed, photo, room
 def desk(recogniser, add):
     add("ada", photo(ADA), photo(ADA, 1))
     add("ben", photo(BEN), photo(BEN, 1))
-    return Desk(recogniser, liveness=False)
+    return Pipeline(recogniser, liveness=False)
 
 
 def decisions(desk, images):
@@ -92,7 +92,7 @@ def test_a_face_erased_after_its_id_was_typed_is_unknown(desk, store):
 
 
 def test_by_default_a_still_is_asked_to_turn_and_never_matched(desk):
-    careful = Desk(desk.recogniser)
+    careful = Pipeline(desk.recogniser)
     seen = scenes(careful, [at_desk(ADA)] * 5)
     assert seen[-1].hint is Hint.TURN_HEAD
     assert decisions(careful, [at_desk(ADA)] * 5) == [("unconfirmed", None)]
@@ -105,7 +105,7 @@ def test_a_recording_with_nobody_says_so(desk):
 def test_a_turn_of_the_head_passes_and_does_not_pass_to_the_next_face(desk, add):
     clip = [frame.image for frame in read_recording(evaluation_data("clips/head-turn.gif"))]
     add("her", clip[9])
-    careful = Desk(desk.recogniser)
+    careful = Pipeline(desk.recogniser)
     then_a_photo = clip + [room((photo(ADA), 320, 3))[105:375, 80:560]] * 10
     assert decisions(careful, then_a_photo) == [("match", "her"), ("unconfirmed", None)]
 
@@ -113,7 +113,7 @@ def test_a_turn_of_the_head_passes_and_does_not_pass_to_the_next_face(desk, add)
 def test_no_print_is_matched_without_the_passive_check(recogniser, add):
     add("4", read_photo(evaluation_data("webcam/live/0004/visit2-plain/000.jpg")))
     for clip in evaluation_data("webcam/print/0004").iterdir():
-        assert not any(v.person for _, v in Desk(recogniser).replay(read_recording(clip)))
+        assert not any(v.person for _, v in Pipeline(recogniser).replay(read_recording(clip)))
 
 
 class TestWithTheRecommendedModels:
@@ -127,7 +127,7 @@ class TestWithTheRecommendedModels:
         add("5", *map(read_photo, find_photos(webcam / "live/0005/visit1-glasses")[::10]))
         return lambda clip: [
             (verdict.outcome, verdict.person)
-            for _, verdict in Desk(recogniser).replay(read_recording(webcam / clip))
+            for _, verdict in Pipeline(recogniser).replay(read_recording(webcam / clip))
         ]
 
     def test_the_person_is_matched_but_not_their_print_nor_a_stranger(self, replayed):
@@ -147,6 +147,6 @@ def test_a_check_that_cannot_load_passes_nobody(desk, folders, tmp_path, recomme
         "*.pth"
     ):
         weights.write_bytes(b"damaged")
-    careful = Desk(Recogniser(desk.recogniser.store, models, notices.append))
+    careful = Pipeline(Recogniser(desk.recogniser.store, models, notices.append))
     assert decisions(careful, [at_desk(ADA)] * 5) == [("unconfirmed", None)]
     assert "Add the model again" in notices[0]

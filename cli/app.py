@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from glob import glob
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
@@ -60,10 +61,28 @@ def demo(
     raise typer.Exit(options.screen.play_demo(options.folders.models, screenshot))
 
 
+def expand_wildcards(arguments: Sequence[str]) -> list[str]:
+    """Do for `*.jpg` what Windows' shells leave undone.
+
+    typer's own expansion would also rewrite the `%`, `$`, `~` and `[` in names and passwords.
+    """
+    expanded = []
+    for argument in arguments:
+        is_pattern = "*" in argument or "?" in argument
+        found = glob(argument.replace("[", "[[]")) if is_pattern else []  # noqa: PTH207
+        expanded += sorted(found) or [argument]
+    return expanded
+
+
 def run(arguments: Sequence[str], screen: Screen) -> int:
     """Return 0 when done, 1 for no match or refused inputs, and 2 if the command could not run."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # Left alone, Windows writes to a pipe in a code page that lacks most names.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    if sys.platform == "win32":
+        arguments = expand_wildcards(arguments)
     try:
         app(list(arguments), prog_name="facedesk", obj=Invocation(screen, Folders.choose()))
     except SystemExit as end:

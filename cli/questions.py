@@ -2,12 +2,14 @@
 
 import os
 import sys
+from io import FileIO
 from typing import Annotated
 
 import typer
 
 from facedesk.cli.console import tell
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
@@ -17,20 +19,31 @@ def make_sure(yes: bool, question: str) -> None:
     if yes:
         return
     if not _at_terminal():
-        raise UserError("Nothing was changed. This cannot be undone, so add --yes to confirm it.")
+        raise UserError(
+            tr("Nothing was changed. This cannot be undone, so add --yes to confirm it.")
+        )
     tell(question)
-    if not typer.confirm("Go ahead?", err=True):
-        raise UserError("Nothing was changed.")
+    if not typer.confirm(tr("Go ahead?"), err=True):
+        raise UserError(tr("Nothing was changed."))
 
 
 def ask_secret(what: str, variable: str, *, twice: bool = False) -> str:
-    """Return a secret from the environment `variable`, or else as typed, unseen."""
+    """Return a secret from the environment `variable`, or else as typed, unseen.
+
+    `what` is the prompt, already translated.
+    """
     if secret := os.environ.get(variable):
         return secret
     if not _at_terminal():
-        raise UserError(f"Set {variable}, or run this in a terminal to be asked for the {what}.")
-    return str(typer.prompt(f"The {what}", hide_input=True, confirmation_prompt=twice, err=True))
+        raise UserError(tr("Set {}, or run this in a terminal to be asked.").format(variable))
+    again = twice and tr("Once more")
+    prompt = what[:1].upper() + what[1:]
+    return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=again, err=True))
 
 
 def _at_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
+    if sys.stdin is None or not sys.stdin.isatty():
+        return False
+    # To Windows, the null device that a scheduled task reads from is a terminal too.
+    raw = getattr(getattr(sys.stdin, "buffer", None), "raw", None)
+    return sys.platform != "win32" or not isinstance(raw, FileIO)

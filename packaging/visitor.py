@@ -73,7 +73,7 @@ def new_visitor() -> Iterator[Visitor]:
         stack.callback(os.umask, os.umask(0o022))
         environment = {"HOME": str(home), "PATH": str(home / "nothing"), "LANG": "C.UTF-8"}
         if sys.platform == "linux":
-            display = stack.enter_context(_virtual_screen())
+            display = stack.enter_context(virtual_screen())
             environment |= {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}
             if _AS_ROOT:
                 os.chown(home, _NOBODY, _NOBODY)
@@ -89,7 +89,7 @@ def new_visitor() -> Iterator[Visitor]:
 
 
 @contextmanager
-def _virtual_screen() -> Iterator[str]:
+def virtual_screen() -> Iterator[str]:
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
     with subprocess.Popen(
         [*command, "-screen", "0", "1280x800x24"],

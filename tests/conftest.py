@@ -13,6 +13,7 @@ from facedesk.core.system.folders import Folders
 from facedesk.core.system.progress import unwatched
 from facedesk.main import main
 from support.models import SOURCES, model_source
+from support.systems import move_home
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
@@ -21,14 +22,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """The home of fixtures that outlive one test."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        move_home(monkeypatch, tmp_path_factory.mktemp("home"))
+        for name in ("FACEDESK_DATA", "FACEDESK_MODELS", "FACEDESK_PASSPHRASE"):
+            monkeypatch.delenv(name, raising=False)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
-    for kind in ("CONFIG", "DATA", "STATE"):
-        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
-    for name in ("FACEDESK_DATA", "FACEDESK_MODELS", "FACEDESK_PASSPHRASE"):
-        monkeypatch.delenv(name, raising=False)
-    return home
+    return move_home(monkeypatch, tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(scope="session")

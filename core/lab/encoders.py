@@ -4,7 +4,6 @@ import shutil
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final
 
 import numpy as np
@@ -34,6 +33,7 @@ from facedesk.core.faces.vision.main_face import find_main_face
 from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.files import scratch_folder
 from facedesk.core.system.progress import Progress, unwatched
 
 _PREVIOUS: Final = "previous encoder"
@@ -58,8 +58,7 @@ def add_model(
     _check_request(name, model, calibrate_on)
     encoder = encoder_with(name)
     models.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=models, prefix=".adding-") as folder:
-        trial = Path(folder)
+    with scratch_folder(models, ".adding-") as trial:
         if model:
             weights.install(trial, model, source, progress)
             _try(trial, model)

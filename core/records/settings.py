@@ -20,6 +20,7 @@ class DeskSettings:
     """These stay with one computer: neither a hub nor a restore changes them."""
 
     camera: Text = ""
+    camera_rotation: Literal[0, 90, 180, 270] = 0
     device: Device = "auto"
     detector: Literal["mtcnn", "haar"] = "mtcnn"
     encoder: Text = "auto"

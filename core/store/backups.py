@@ -11,7 +11,7 @@ from typing import Final, Literal, TypeAlias
 from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import explained
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.files import whole_file
+from facedesk.core.system.files import remove_if_free, whole_file
 from facedesk.core.system.progress import Progress, unwatched
 
 Kind: TypeAlias = Literal["daily", "manual", "before-upgrade", "before-restore"]
@@ -62,7 +62,7 @@ def make_backup(
         with whole_file(folder / f"{number:05}-{kind}-{time:%Y%m%dT%H%M%SZ}.db") as draft:
             copy_database(data_folder / DATABASE_NAME, draft, progress)
         for backup in [backup for backup in earlier if backup.kind == kind][keep - 1 :]:
-            backup.path.unlink()
+            remove_if_free(backup.path)
         return list_backups(data_folder)[0]
 
 

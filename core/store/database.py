@@ -12,6 +12,7 @@ from sqlite_utils.db import Database, NoTable, Table
 
 from facedesk.core.records.operator import Operator
 from facedesk.core.store.failures import DatabaseDamaged, explained
+from facedesk.core.system.files import sqlite_uri
 
 DATABASE_NAME: Final = "facedesk.db"
 APPLICATION_ID: Final = int.from_bytes(b"FDsk")
@@ -42,7 +43,7 @@ class Store:
         self._after_commit: list[Callable[[Store], object]] = []
         with explained(path), ExitStack() as on_failure:
             connection = sqlite3.connect(
-                f"{path.absolute().as_uri()}?mode=rw", BUSY_SECONDS, isolation_level=None, uri=True
+                f"{sqlite_uri(path)}?mode=rw", BUSY_SECONDS, isolation_level=None, uri=True
             )
             on_failure.callback(connection.close)
             self.db: Database = _Database(connection, execute_plugins=False, strict=True)

@@ -14,6 +14,7 @@ from typing import Final
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
 from facedesk.core.system.folders import Folders
+from facedesk.core.system.language import tr
 
 _NAME: Final = "FaceDesk"
 _AGENT: Final = "org.facedesk.kiosk"
@@ -46,7 +47,8 @@ def start_at_login(wanted: bool, folders: Folders, platform: str = sys.platform)
         else:
             _entry(platform).unlink(missing_ok=True)
     except OSError as error:
-        raise UserError(f"Start at login could not be changed: {error.strerror}.") from error
+        message = tr("Start at login could not be changed: {}.")
+        raise UserError(message.format(error.strerror)) from error
 
 
 def kiosk_command(folders: Folders) -> list[str]:
@@ -73,7 +75,9 @@ def _entry(platform: str) -> Path:
 
 
 def _launch_agent(command: Sequence[str]) -> bytes:
-    return plistlib.dumps({"Label": _AGENT, "ProgramArguments": command, "RunAtLoad": True})
+    agent = {"Label": _AGENT, "ProgramArguments": command, "RunAtLoad": True}
+    # macOS throttles the processor and the disk for any other kind of agent.
+    return plistlib.dumps(agent | {"ProcessType": "Interactive"})
 
 
 def _desktop_entry(command: Sequence[str]) -> bytes:
@@ -93,6 +97,6 @@ def _set_run_value(command: Sequence[str] | None) -> None:
         line = subprocess.list2cmdline(command)
         if len(line) > _LONGEST_RUN_COMMAND:
             raise UserError(
-                "Windows cannot start FaceDesk at login, because its folders' paths are too long."
+                tr("Windows cannot start FaceDesk at login: its folders' paths are too long.")
             )
         registry.SetValueEx(key, _NAME, 0, registry.REG_SZ, line)

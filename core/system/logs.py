@@ -4,9 +4,10 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Final
+
+from facedesk.core.system.files import remove_if_free
 
 _LARGEST: Final = 1_000_000
 _OLD_LOGS: Final = 3
@@ -22,27 +23,38 @@ class _Formatter(logging.Formatter):
         return re.sub(r"://\S+", "://…", super().format(record))
 
 
-class _Handler(RotatingFileHandler):
-    def emit(self, record: logging.LogRecord) -> None:
-        with suppress(OSError):
-            Path(self.baseFilename).parent.mkdir(mode=0o700, exist_ok=True)
-            super().emit(record)
+class _Handler(logging.Handler):
+    """Opens the file for each record, so that one process never stops another's rotation."""
 
-    def handleError(self, record: logging.LogRecord) -> None:
-        """Say nothing: a full disk must not turn a logged fault into a traceback."""
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # While another program has the file open, Windows cannot rename it, and it just grows.
+        with suppress(OSError):
+            if self._path.stat().st_size > _LARGEST:
+                self._rotate()
+        # A full disk must not turn a logged fault into a traceback.
+        with suppress(OSError):
+            self._path.parent.mkdir(mode=0o700, exist_ok=True)
+            with self._path.open("a", encoding="utf-8", errors="replace") as file:
+                file.write(self.format(record) + "\n")
+
+    def _rotate(self) -> None:
+        """Number old logs upwards, so that none is ever renamed over another."""
+        old = (path.suffix[1:] for path in self._path.parent.glob(f"{self._path.name}.*"))
+        numbers = sorted(int(number) for number in old if number.isdecimal())
+        numbers.append(max(numbers, default=0) + 1)
+        self._path.rename(f"{self._path}.{numbers[-1]}")
+        for number in numbers[:-_OLD_LOGS]:
+            remove_if_free(Path(f"{self._path}.{number}"))
 
 
 @contextmanager
 def logging_to(data_folder: Path) -> Iterator[None]:
     """Write what FaceDesk logs to a file in the data folder, which is made when first needed."""
-    handler = _Handler(
-        log_path(data_folder),
-        maxBytes=_LARGEST,
-        backupCount=_OLD_LOGS,
-        encoding="utf-8",
-        errors="replace",
-        delay=True,
-    )
+    handler = _Handler(log_path(data_folder))
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logger = logging.getLogger("facedesk")
     logger.setLevel(logging.INFO)
@@ -51,5 +63,3 @@ def logging_to(data_folder: Path) -> Iterator[None]:
         yield
     finally:
         logger.removeHandler(handler)
-        with suppress(OSError):
-            handler.close()

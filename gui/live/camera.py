@@ -19,7 +19,7 @@ class Camera(QObject):
 
     def __init__(self, parent: QObject, connect: Callable[[str], Feed] = open_feed) -> None:
         super().__init__(parent)
-        self.source = ""
+        self.source, self.rotation = "", 0
         self.watchers: list[Callable[[Frame], object]] = []
         self._connect = connect
         self._capture: Capture | None = None
@@ -29,13 +29,18 @@ class Camera(QObject):
     def status(self) -> CameraStatus:
         return self._capture.status if self._capture else CameraStatus.OPENING
 
-    def play(self, source: str) -> None:
-        if self._capture and source == self.source:
+    def play(self, source: str, rotation: int = 0) -> None:
+        """`rotation` is in degrees clockwise. Asking for what is playing changes nothing."""
+        if self._capture and (source, rotation) == (self.source, self.rotation):
             return
         self.stop()
-        self.source = source
+        self.source, self.rotation = source, rotation
         self._capture = Capture(
-            source, self._pass_on, lambda status: self._reported.emit(), connect=self._connect
+            source,
+            self._pass_on,
+            lambda status: self._reported.emit(),
+            connect=self._connect,
+            rotation=rotation,
         )
         self.changed.emit()
         self._capture.start()

@@ -15,6 +15,7 @@ from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Method
+from support.systems import move_keys
 
 NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
 DAY = timedelta(days=1)
@@ -82,7 +83,7 @@ def wreck_table(path, table):
 
 def move_to_new_computer(monkeypatch, home):
     """Leave behind the key files of the computer that a test has used so far."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    move_keys(monkeypatch, home)
 
 
 class Keyring(keyring.backend.KeyringBackend):

@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from threading import Event, Thread, current_thread
 from time import monotonic
@@ -14,6 +14,7 @@ from typing import Final
 import numpy as np
 
 from facedesk.core.faces.vision.camera_devices import Camera, ask_permission, list_cameras
+from facedesk.core.faces.vision.camera_rotation import rotated
 from facedesk.core.faces.vision.camera_sources import (
     FOLDER_RATE,
     VIDEO_SUFFIXES,
@@ -77,8 +78,10 @@ class Capture:
         on_status: Callable[[CameraStatus], object],
         patience: Patience | None = None,
         connect: Callable[[str], Feed] = open_feed,
+        rotation: int = 0,
     ) -> None:
         self._source = source
+        self._rotation = rotation
         self._on_frame = on_frame
         self._on_status = on_status
         self._patience = patience or Patience()
@@ -146,7 +149,8 @@ class Capture:
                 return
             if latest and latest is not shown and now - latest.time < patience.stale:
                 shown = latest
-                self._newest = Frame(latest.image, latest.time, next(self._numbers))
+                image = rotated(latest.image, self._rotation)
+                self._newest = replace(latest, image=image, number=next(self._numbers))
                 self._report(CameraStatus.LIVE)
                 self._tell(self._on_frame, self._newest)
             elif changed is None:

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -17,6 +17,7 @@ import cv2
 import numpy as np
 
 from facedesk.core.faces.vision.camera_devices import BACKEND, Camera, find_camera
+from facedesk.core.faces.vision.camera_rotation import rotated
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.images import (
     MOST_MEGAPIXELS,
@@ -58,6 +59,8 @@ class Frame:
     image: Image
     time: float
     number: int
+    repeated: bool = False
+    """A live camera sent the same pixels again. That shows a still room, never a live person."""
 
 
 class CameraStatus(StrEnum):
@@ -142,9 +145,10 @@ def open_feed(source: str) -> Feed:
     raise CameraError(source, CameraStatus.MISSING, cause)
 
 
-def read_recording(source: str | Path) -> Iterator[Frame]:
+def read_recording(source: str | Path, rotation: int = 0) -> Iterator[Frame]:
     """Yield every frame, as fast as it is asked for, timed by the recording's own clock."""
-    return open_feed(str(source)).frames
+    frames = open_feed(str(source)).frames
+    return (replace(frame, image=rotated(frame.image, rotation)) for frame in frames)
 
 
 def _is_on_disk(source: str) -> bool:

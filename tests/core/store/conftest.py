@@ -1,11 +1,12 @@
 import pytest
 
 from facedesk.core.site.opening import open_store
+from support.systems import AWKWARD_NAME
 
 
 @pytest.fixture
 def data(tmp_path):
-    return tmp_path / "José 李 #1?" / "data"
+    return tmp_path / AWKWARD_NAME / "data"
 
 
 @pytest.fixture

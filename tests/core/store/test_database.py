@@ -1,5 +1,4 @@
 import sqlite3
-import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -17,6 +16,7 @@ from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.failures import DatabaseDamaged
 from facedesk.core.system.errors import UserError
 from support.site import add_face, count, enrolled, punch, run_sql
+from support.systems import is_private
 
 
 def test_a_new_site_is_durable_strict_and_private(store, data):
@@ -26,7 +26,7 @@ def test_a_new_site_is_durable_strict_and_private(store, data):
     add_face(store, "1")
     make_backup(data, "daily")
     for path in (data, *data.rglob("*")):
-        assert path.suffix == ".lock" or stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
+        assert path.suffix == ".lock" or is_private(path), path
 
 
 def test_a_mistyped_table_name_makes_no_table(store):

@@ -1,5 +1,3 @@
-import stat
-
 import keyring
 import pytest
 
@@ -27,6 +25,7 @@ from support.site import (
     punch,
     shots_for,
 )
+from support.systems import is_private
 
 
 def found(store, text="", **filters):
@@ -98,7 +97,7 @@ def test_face_data_comes_back_whole_but_is_never_on_disk_in_the_clear(store, dat
     key = keys.face_key(store)
     assert files_holding(data, [*secrets, key, key.hex().encode()]) == []
     (key_file,) = keys.face_key_folder().iterdir()
-    assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
+    assert is_private(key_file)
 
 
 def test_a_template_moved_to_another_person_names_nobody(store):

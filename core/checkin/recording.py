@@ -36,6 +36,14 @@ class NotRecorded(UserError):
         self.cause = cause
 
 
+class NotValidToday(NotRecorded):
+    """Today is before the person's first day, or after their last."""
+
+    def __init__(self, person: Person, cause: str) -> None:
+        super().__init__(cause)
+        self.person = person
+
+
 @dataclass(frozen=True, slots=True)
 class Greeting:
     """What the card says. With `repeat`, `punch` is an earlier one and nothing new was recorded.
@@ -45,14 +53,19 @@ class Greeting:
 
     person: Person
     punch: Punch
-    direction: Direction
+    direction: Direction | None
     repeat: bool
     worked_today: timedelta
-    can_turn_round: bool = True
+    can_change: bool = True
+
+    @property
+    def asks(self) -> bool:
+        """Must the person be asked? Their punch is on record without a direction meanwhile."""
+        return self.direction is None
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RecentPunch:
     """A line of the list beside the feed."""
 
     person: Person
@@ -88,25 +101,33 @@ def still_here(store: Store, person_id: str, now: datetime) -> None:
             punches.seen_again(store, person_id, now)
 
 
-def disown(store: Store, greeting: Greeting, now: datetime) -> None:
+def reject_match(store: Store, greeting: Greeting, now: datetime) -> None:
     """Void the punch after "That's not me". A repeat made none, so the real person's stays."""
     if not greeting.repeat:
         correct(store, greeting.punch, None, "Desk", "That's not me", now)
 
 
-def turn_round(store: Store, greeting: Greeting, now: datetime) -> Greeting:
+def only_passing(store: Store, greeting: Greeting, now: datetime) -> None:
+    """Take back a check-out or a question, since the person came to the desk for something else."""
+    punch = greeting.punch
+    guessed = punch.basis is not Basis.STATED and punch.direction is not Direction.IN
+    if guessed and not greeting.repeat and punches.is_standing(store, punch):
+        correct(store, punch, None, "Desk", "Only passing", now)
+
+
+def state_direction(
+    store: Store, greeting: Greeting, direction: Direction, now: datetime
+) -> Greeting:
     """Record the opposite direction after "Wrong direction".
 
     After a repeat the person is leaving again so soon, or back, so the earlier punch stays.
     """
     with _recording(store):
-        if not greeting.can_turn_round:
+        if not greeting.can_change:
             raise UserError("This desk records one direction only.")
         settings, old = load_settings(store), greeting.punch
         time = max(now, old.time + timedelta(seconds=1)) if greeting.repeat else old.time
-        punch = new_punch(
-            old.person_id, time, settings.timezone, greeting.direction.opposite, old.method
-        )
+        punch = new_punch(old.person_id, time, settings.timezone, direction, old.method)
         if greeting.repeat:
             punch = _record(store, punch)
         else:
@@ -116,11 +137,13 @@ def turn_round(store: Store, greeting: Greeting, now: datetime) -> Greeting:
         return _greet(store, greeting.person, punch, settings, now)
 
 
-def today(store: Store, now: datetime, limit: int = 50) -> list[Entry]:
+def today(store: Store, now: datetime, limit: int = 50) -> list[RecentPunch]:
     """Return today's latest punches, newest first. Only an imported one can lack a direction."""
     zone = ZoneInfo(load_settings(store).timezone)
     latest = punches.latest_punches(store, *Days.around(now, zone).bounds(zone), limit)
-    return [Entry(who, punch) for punch in latest if (who := find_person(store, punch.person_id))]
+    return [
+        RecentPunch(who, punch) for punch in latest if (who := find_person(store, punch.person_id))
+    ]
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def starts_afresh(earlier: Punch, later: Punch, rules: Rules) -> bool:
         return False
     if later.direction is None:
         return rules.arrivals_only or earlier.direction is Direction.ARRIVAL
-    return later.direction is not Direction.OUT
+    return not later.direction.leaves
 
 
 def _runs(ordered: Sequence[Punch], rules: Rules) -> Iterator[Sequence[Punch]]:
@@ -131,12 +131,12 @@ def _pair_run(run: Sequence[Punch], rules: Rules, now: datetime | None) -> Itera
         leaving = start if start and punch.time - start.time <= rules.longest else None
         usual = Direction.ARRIVAL if rules.arrivals_only else Direction.IN
         heading = punch.direction or (Direction.OUT if leaving else usual)
-        if heading is Direction.OUT and leaving:
+        if heading.leaves and leaving:
             yield _shift(leaving, leaving, punch, None)
         else:
             if start:
                 yield _shift(start, start, None, Flag.NO_CHECK_OUT)
-            if heading is Direction.OUT:
+            if heading.leaves:
                 yield _shift(punch, None, punch, Flag.NO_CHECK_IN)
             elif heading is Direction.ARRIVAL:
                 yield _shift(punch, punch, None, None)

@@ -11,12 +11,18 @@ from zoneinfo import ZoneInfo
 class Direction(StrEnum):
     IN = "in"
     OUT = "out"
+    BREAK = "break"
+    """Out for a break, and expected back."""
     ARRIVAL = "arrival"
     """Made at an arrival-only desk, so no check-out is awaited."""
 
     @property
+    def leaves(self) -> bool:
+        return self in (Direction.OUT, Direction.BREAK)
+
+    @property
     def opposite(self) -> "Direction":
-        return Direction.IN if self is Direction.OUT else Direction.OUT
+        return Direction.IN if self.leaves else Direction.OUT
 
 
 class Basis(StrEnum):
@@ -41,11 +47,11 @@ class Method(StrEnum):
     IMPORT = "import"
 
 
-# Punches, shifts and lines are tuples because a report makes them by the ten thousand.
+# Punches, stays and lines are tuples because a report makes them by the ten thousand.
 class Punch(NamedTuple):
     """One recorded moment. `time` is in UTC, and `zone` is where the desk stood.
 
-    Only an imported punch can lack a direction; pairing then works it out.
+    Unless its direction was stated, `core.hours` works it out from the punches around it.
     """
 
     id: str

@@ -4,7 +4,7 @@ from PySide6.QtCore import QDate, QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.checkin.recording import Entry, today
+from facedesk.core.checkin.recording import RecentPunch, today
 from facedesk.core.people.roster import count_people
 from facedesk.core.records.punch import Direction
 from facedesk.core.system.language import tr
@@ -28,7 +28,7 @@ class Lobby(QWidget):
         self._organisation = Label(role="heading", tone="accent", wrap=True)
         self._time = Label(role="display")
         self._date = Label(role="muted", wrap=True)
-        self._rows: Rows[Entry] = Rows(
+        self._rows: Rows[RecentPunch] = Rows(
             [
                 Column(
                     "", lambda e: e.person.name, picture=lambda e: avatar(e.person.name, None, 30)
@@ -121,10 +121,10 @@ class Lobby(QWidget):
             "out-only": tr("Look at the camera to check out."),
         }.get(settings.desk_mode, tr("Look at the camera to check in."))
 
-    def _punch_text(self, entry: Entry) -> str:
+    def _punch_text(self, entry: RecentPunch) -> str:
         text = tr("Out {}") if _out(entry) else tr("In {}")
         return (text if entry.punch.direction else "{}").format(f"{entry.punch.local:%H:%M}")
 
 
-def _out(entry: Entry) -> bool:
+def _out(entry: RecentPunch) -> bool:
     return entry.punch.direction is Direction.OUT

@@ -12,9 +12,9 @@ from facedesk.core.checkin.recording import (
     Greeting,
     NotRecorded,
     check_in,
-    disown,
+    reject_match,
+    state_direction,
     still_here,
-    turn_round,
 )
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.people.pins import WrongPin, check_badge, check_pin
@@ -159,7 +159,7 @@ class Reception(QObject):
         if minutes := round(greeting.worked_today.total_seconds() / 60):
             detail += tr(" · {} h {:02} min today").format(*divmod(minutes, 60))
         offers = [(tr("That's not me"), partial(self._disown, greeting))]
-        if greeting.can_turn_round:
+        if greeting.can_change:
             offers.append((tr("Wrong direction"), partial(self._turn_round, greeting)))
         self._show(
             Result(
@@ -174,7 +174,8 @@ class Reception(QObject):
         )
 
     def _turn_round(self, greeting: Greeting) -> None:
-        self._record(lambda store, now: turn_round(store, greeting, now), typed=True)
+        turned = (greeting.direction or Direction.OUT).opposite
+        self._record(lambda store, now: state_direction(store, greeting, turned, now), typed=True)
 
     def _disown(self, greeting: Greeting) -> None:
         def done(_: None) -> None:
@@ -186,7 +187,7 @@ class Reception(QObject):
         self.disowned.emit(greeting.person.id)
         now = self._context.now()
         self._context.jobs.run(
-            lambda store, progress: disown(store, greeting, now),
+            lambda store, progress: reject_match(store, greeting, now),
             done,
             failed=lambda error: self.not_recorded(error, partial(self._disown, greeting)),
         )

@@ -2,7 +2,13 @@ from datetime import timedelta
 
 import pytest
 
-from facedesk.core.checkin.recording import check_in, disown, still_here, today, turn_round
+from facedesk.core.checkin.recording import (
+    check_in,
+    reject_match,
+    state_direction,
+    still_here,
+    today,
+)
 from facedesk.core.hours.corrections import history, standing
 from facedesk.core.hours.stays import Flag
 from facedesk.core.people.roster import save_person, set_active
@@ -86,7 +92,7 @@ def test_a_one_way_desk_records_only_its_direction(store, mode, direction):
     cards = [step_up(store, time) for time in ("02 09:00", "02 17:00")]
     assert [card.direction for card in cards] == [direction] * 2
     with pytest.raises(UserError, match="one direction"):
-        turn_round(store, cards[1], at("02 17:00"))
+        state_direction(store, cards[1], Direction.OUT, at("02 17:00"))
 
 
 def test_changing_the_desks_mode_rewrites_no_history(store):
@@ -100,7 +106,7 @@ def test_changing_the_desks_mode_rewrites_no_history(store):
 
 
 def test_thats_not_me_voids_the_punch_and_lets_the_real_person_in(store):
-    disown(store, step_up(store, "02 09:00"), at("02 09:00:03"))
+    reject_match(store, step_up(store, "02 09:00"), at("02 09:00:03"))
     real = step_up(store, "02 09:01")
     assert (real.repeat, real.direction) == (False, Direction.IN)
     assert [entry.correction.reason for entry in history(store, march())] == ["That's not me"]
@@ -108,13 +114,13 @@ def test_thats_not_me_voids_the_punch_and_lets_the_real_person_in(store):
 
 def test_thats_not_me_on_a_repeat_leaves_the_real_punch(store):
     real = step_up(store, "02 09:00")
-    disown(store, step_up(store, "02 09:01"), at("02 09:01"))
+    reject_match(store, step_up(store, "02 09:01"), at("02 09:01"))
     assert standing(store, march(), "007") == [real.punch]
 
 
 def test_wrong_direction_keeps_the_time_and_flags_what_is_missing(store):
     step_up(store, "02 18:00")
-    turned = turn_round(store, step_up(store, "03 08:00"), at("03 08:00:04"))
+    turned = state_direction(store, step_up(store, "03 08:00"), Direction.IN, at("03 08:00:04"))
     assert (turned.direction, turned.punch.time) == (Direction.IN, at("03 08:00"))
     assert step_up(store, "03 08:01").repeat
     step_up(store, "03 16:00")
@@ -123,7 +129,7 @@ def test_wrong_direction_keeps_the_time_and_flags_what_is_missing(store):
 
 def test_wrong_direction_on_a_repeat_is_a_quick_check_out(store):
     step_up(store, "02 09:00")
-    turn_round(store, step_up(store, "02 09:03"), at("02 09:03"))
+    state_direction(store, step_up(store, "02 09:03"), Direction.OUT, at("02 09:03"))
     assert outline(store) == [(2, 0.05, None)]
 
 

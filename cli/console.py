@@ -83,9 +83,14 @@ def progress_bar(label: str) -> Iterator[Progress]:
         yield (lambda done, total: draw()(done, total)) if sys.stderr.isatty() else unwatched
 
 
-def site(context: typer.Context) -> "Store":
-    """Open the site, with a progress bar if it has to be upgraded first."""
-    from facedesk.core.site.opening import open_store
+def site(context: typer.Context, *, existing: bool = False) -> "Store":
+    """Open the site, with a progress bar if it has to be upgraded first.
 
+    A command whose empty result would mislead asks for an `existing` one, rather than a new one.
+    """
+    from facedesk.core.site.opening import check_site, open_store
+
+    if existing:
+        check_site(invocation(context).folders.data)
     with progress_bar(tr("Upgrading the data")) as progress:
         return open_store(invocation(context).folders.data, progress)

@@ -17,7 +17,7 @@ from typing import Final
 from facedesk.core.privacy.consent import has_consent
 from facedesk.core.records.operator import Role
 from facedesk.core.site import audit
-from facedesk.core.site.keys import key_problems
+from facedesk.core.site.keys import check_lost
 from facedesk.core.site.roles import require
 from facedesk.core.store import erasures, shots
 from facedesk.core.store.backups import list_backups, remove_drafts
@@ -94,10 +94,9 @@ def erase_face_if_held(store: Store, person_id: str, reason: Reason) -> None:
         erase_face(store, person_id, reason)
 
 
-def erase_all_faces(store: Store) -> int:
+def erase_all_faces(store: Store, *, no_keyring: bool = False) -> int:
     """Give up on a lost face key: erase every face, so that the next enrollment makes a new key."""
-    if "face key" not in key_problems(store):
-        raise UserError("The face key is not lost, so there is nothing to reset.")
+    check_lost(store, "face key", no_keyring=no_keyring)
     with store.transaction():
         enrolled = shots.last_shot_times(store, datetime.now(UTC))
         for person_id in enrolled:

@@ -1,12 +1,14 @@
 """A site's two keys. The database holds only their names, and neither is replaced silently.
 
 The face key encrypts crops and templates, and lives outside the data folder. The PIN key hardens
-PINs and badges; it lives beside the database, so that a locked keyring never stops a check-in.
+PINs and badges; it lives beside the database, so that losing the other never stops a check-in.
 """
 
+import getpass
 import hashlib
 import logging
 import secrets
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -17,26 +19,26 @@ from facedesk.core.store.database import Store
 from facedesk.core.store.failures import StorageError
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
+
+USE_KEYRING = sys.platform in ("win32", "darwin")
+"""These open the keyring at an automatic login. Linux leaves it locked, so keys go in a file."""
 
 _log: Final = logging.getLogger(__name__)
 _SERVICE: Final = "FaceDesk"
-_LOCKED: Final = (
-    "The system keyring is locked, so faces cannot be used. Unlock it and try again. "
-    "PIN check-in and the attendance records are not affected."
-)
-_FACE_KEY_LOST: Final = (
-    "The key that protects this site's faces cannot be found. PIN check-in and the attendance "
-    "records are not affected. In Settings, Backups, take the key from a portable backup, or erase "
-    "all faces and enroll again (commands: restore FILE --keys-only, or reset faces)."
-)
-_PIN_KEY_LOST: Final = (
-    "The key that protects PINs and badges is missing from the data folder. Take it from a "
-    "portable backup (facedesk restore FILE --keys-only), or run: facedesk reset pins"
-)
+_PLACE: Final = "face key place"
 
 
 class KeyUnavailable(UserError):
-    """A key is lost, or its keyring is locked. Attendance records need no key."""
+    """A key cannot be had now, though it may still exist. Attendance records need no key."""
+
+
+class KeyLost(KeyUnavailable):
+    """The place where a key was kept could be read, and the key is not there."""
+
+
+class _NoKeyring(KeyUnavailable):
+    """No keyring answers: there is none, or this login cannot reach it."""
 
 
 def key_name(key: bytes) -> str:
@@ -44,7 +46,7 @@ def key_name(key: bytes) -> str:
 
 
 def face_key_folder() -> Path:
-    """Where face keys go on a machine that has no keyring."""
+    """Where the keys go that are kept neither in the data folder nor in a keyring."""
     return user_config_path("FaceDesk", appauthor=False) / "keys"
 
 
@@ -52,9 +54,29 @@ def face_key(store: Store) -> bytes:
     """Return the key to this site's faces, or raise `KeyUnavailable`."""
     name = store.fact("face key")
     if name not in store.keys:
-        key = _from_file(face_key_folder(), name) or _from_keyring(name)
+        place = store.desk_fact(_PLACE)
+        try:
+            key = find_key(name)
+        except _NoKeyring:
+            if place != _place(name, "file"):
+                raise
+            key = None
         if key is None:
-            raise KeyUnavailable(_FACE_KEY_LOST)
+            if place.startswith(name) and place not in (_place(name, "file"), _place(name, "ring")):
+                raise KeyUnavailable(
+                    tr(
+                        "The key that protects this site's faces belongs to another user of this "
+                        "computer. Log in as the desk's own user."
+                    )
+                )
+            raise KeyLost(
+                tr(
+                    "The key that protects this site's faces cannot be found. PIN check-in and "
+                    "the attendance records are not affected. In Settings, Backups, take the key "
+                    "from a portable backup, or erase all faces and enroll again (commands: "
+                    "restore FILE --keys-only, or reset faces)."
+                )
+            )
         store.keys[name] = key
     return store.keys[name]
 
@@ -66,38 +88,66 @@ def ensure_face_key(store: Store) -> None:
             key = secrets.token_bytes(32)
             keep_face_key(key)
             store.set_fact("face key", key_name(key))
+            note_face_key(store)
+
+
+def note_face_key(store: Store) -> None:
+    """Note where the face key is now, so that its loss can be told from a keyring's silence."""
+    name = store.fact("face key")
+    if name and not store.desk_fact(_PLACE).startswith(name):
+        with suppress(UserError):
+            face_key(store)
+            where = "file" if _from_file(face_key_folder(), name) else "ring"
+            store.set_desk_fact(_PLACE, _place(name, where))
 
 
 def keep_face_key(key: bytes) -> None:
-    """Put a key in the system keyring or, where there is none, in an owner-only file."""
-    import keyring.errors
+    """Keep a key outside the data folder, where `find_key` gets it with no password."""
+    if USE_KEYRING:
+        import keyring
 
-    try:
-        keyring.set_password(_SERVICE, key_name(key), key.hex())
-    except keyring.errors.KeyringLocked as error:
-        raise KeyUnavailable(_LOCKED) from error
-    except Exception as error:  # Each system's keyring fails in ways of its own.
-        _log.debug("No keyring took the key: %r", error)
-    # Some keyrings accept a secret and keep nothing.
-    if _from_keyring(key_name(key)) != key:
-        _to_file(face_key_folder(), key)
+        try:
+            keyring.set_password(_SERVICE, key_name(key), key.hex())
+            # Some keyrings accept a secret and keep nothing.
+            if _from_keyring(key_name(key)) == key:
+                return
+        except Exception as error:  # Each system's keyring fails in ways of its own.
+            _log.debug("No keyring took the key: %r", error)
+    _to_file(face_key_folder(), key)
+
+
+def find_key(name: str) -> bytes | None:
+    """Return a key from `keep_face_key`. Raise `KeyUnavailable` if a place cannot be read."""
+    if key := _from_file(face_key_folder(), name):
+        return key
+    if (key := _from_keyring(name)) and not USE_KEYRING:
+        with suppress(StorageError):
+            _to_file(face_key_folder(), key)
+    return key
 
 
 def forget_face_key(store: Store) -> None:
     """Delete the face key of a throw-away site from this computer."""
-    import keyring.errors
-
     if name := store.fact("face key"):
         (face_key_folder() / f"{name}.key").unlink(missing_ok=True)
-        with suppress(keyring.errors.KeyringError):
-            keyring.delete_password(_SERVICE, name)
+        if USE_KEYRING:
+            import keyring.errors
+
+            with suppress(keyring.errors.KeyringError):
+                keyring.delete_password(_SERVICE, name)
 
 
 def pin_key(store: Store) -> bytes:
     """Return the key to this site's PINs and badges, or raise `KeyUnavailable`."""
     key = _from_file(store.folder / "keys", store.fact("pin key"))
     if key is None:
-        raise KeyUnavailable(_PIN_KEY_LOST)
+        raise KeyLost(
+            tr(
+                "The key that protects PINs and badges is missing from the data folder. Take it "
+                "from a portable backup (facedesk restore FILE --keys-only), or run: facedesk "
+                "reset pins"
+            )
+        )
     return key
 
 
@@ -126,22 +176,57 @@ def key_problems(store: Store) -> dict[str, KeyUnavailable]:
     return problems
 
 
+def check_lost(store: Store, name: str, *, no_keyring: bool = False) -> None:
+    """Raise `UserError` unless this one of `KEYS` is known to be gone.
+
+    `no_keyring` is the user's word that the key was never in a keyring that now does not answer.
+    """
+    problem = key_problems(store).get(name)
+    if problem is None:
+        raise UserError(tr("The key is not lost, so there is nothing to reset."))
+    if not isinstance(problem, KeyLost) and not (no_keyring and isinstance(problem, _NoKeyring)):
+        raise UserError(tr("Nothing was erased, as the key may still exist. {}").format(problem))
+
+
+def _place(name: str, where: str) -> str:
+    try:
+        return f"{name} {where} {getpass.getuser()}"
+    except (OSError, KeyError, ImportError):  # An account need not have a name.
+        return f"{name} {where}"
+
+
 def _from_keyring(name: str) -> bytes | None:
     import keyring.errors
 
     try:
         return _checked(keyring.get_password(_SERVICE, name) or "", name)
     except keyring.errors.KeyringLocked as error:
-        raise KeyUnavailable(_LOCKED) from error
+        raise KeyUnavailable(
+            tr(
+                "The system keyring is locked, so faces cannot be used. Unlock it and try again. "
+                "PIN check-in and the attendance records are not affected."
+            )
+        ) from error
     except Exception as error:
         _log.debug("No keyring gave the key: %r", error)
-        return None
+        raise _NoKeyring(
+            tr(
+                "The key that protects this site's faces cannot be found, and the system keyring "
+                "does not answer. Try again from the desktop, or take the key from a portable "
+                "backup (restore FILE --keys-only). If this computer never had a keyring, the key "
+                "is lost (reset faces --no-keyring). PIN check-in is not affected."
+            )
+        ) from error
 
 
 def _from_file(folder: Path, name: str) -> bytes | None:
-    with suppress(OSError, UnicodeError):
-        return _checked((folder / f"{name}.key").read_text("ascii"), name)
-    return None
+    try:
+        return _checked((folder / f"{name}.key").read_text("ascii", "replace"), name)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        message = tr("A key in {} cannot be read: {}.")
+        raise KeyUnavailable(message.format(folder, error.strerror)) from error
 
 
 def _checked(text: str, name: str) -> bytes | None:
@@ -157,4 +242,5 @@ def _to_file(folder: Path, key: bytes) -> None:
         with whole_file(folder / f"{key_name(key)}.key") as draft:
             draft.write_text(key.hex(), "ascii")
     except OSError as error:
-        raise StorageError(f"A key cannot be saved in {folder}: {error.strerror}.") from error
+        message = tr("A key cannot be saved in {}: {}.")
+        raise StorageError(message.format(folder, error.strerror)) from error

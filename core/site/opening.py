@@ -9,11 +9,12 @@ from facedesk.core.store import migrations
 from facedesk.core.store.backups import list_backups, make_backup
 from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged, StorageError
+from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
-__all__ = ["DatabaseDamaged", "StorageError", "Store", "open_store"]
+__all__ = ["DatabaseDamaged", "StorageError", "Store", "check_site", "open_store"]
 
 
 def open_store(folder: Path, progress: Progress = unwatched) -> Store:
@@ -31,6 +32,12 @@ def open_store(folder: Path, progress: Progress = unwatched) -> Store:
     return Store(folder / DATABASE_NAME)
 
 
+def check_site(folder: Path) -> None:
+    """Raise `UserError` unless `folder` holds a site, or what is left of one."""
+    if not (folder / DATABASE_NAME).exists() and not list_backups(folder):
+        raise UserError(tr("There is no FaceDesk site in {}. Check --data.").format(folder))
+
+
 def _upgrade(folder: Path, progress: Progress) -> None:
     with Store(folder / DATABASE_NAME) as store:
         if migrations.is_outdated(store):
@@ -40,6 +47,7 @@ def _upgrade(folder: Path, progress: Progress) -> None:
                     migrations.migrate(store, progress)
         # A backup that was copied into place by hand is not in this mode.
         store.db.enable_wal()
+        keys.note_face_key(store)
 
 
 def _create_site(folder: Path) -> None:

@@ -9,6 +9,7 @@ from facedesk.core.records.operator import Role
 from facedesk.core.records.settings import DATED, OF_THE_DESK, TYPES, Settings, Value, check_setting
 from facedesk.core.site import audit
 from facedesk.core.site.roles import require
+from facedesk.core.site.sealing import seal, unseal
 from facedesk.core.store import settings as stored
 from facedesk.core.store.database import Store
 from facedesk.core.store.punches import has_punches
@@ -27,7 +28,9 @@ class Rulebook:
         self.rules = [rule for rule in stored.rules(store) if rule.name in TYPES]
         undated = stored.values(store, "settings") | stored.values(store, "desk_settings")
         self._undated: dict[str, Any] = {
-            name: value for name, value in undated.items() if name in TYPES
+            name: unseal(store, str(value)) if name == "camera" else value
+            for name, value in undated.items()
+            if name in TYPES
         }
 
     def on(self, day: date, department: str = "") -> Settings:
@@ -108,6 +111,8 @@ def mark_set_up(store: Store) -> None:
 
 def _save(store: Store, rule: Rule, today: date) -> None:
     name, value = rule.name, rule.value
+    if name == "camera" and (label := shown(name, value)) != value:
+        value = seal(store, str(value), label)
     if name == "desk_mode":
         stored.save_value(store, "desk_settings", name, value if value in _ONE_WAY else None)
         rule = rule._replace(value="in-out" if value in _ONE_WAY else value)

@@ -140,7 +140,10 @@ def system_keyring():
     keyring.set_keyring(usual)
 
 
-def test_a_locked_keyring_stops_faces_but_not_pins_and_makes_no_second_key(data, system_keyring):
+def test_a_locked_keyring_stops_faces_but_not_pins_and_makes_no_second_key(
+    data, system_keyring, monkeypatch
+):
+    monkeypatch.setattr(keys, "USE_KEYRING", True)
     with open_store(data) as store:
         add_face(store, "1")
         pins.set_pin(store, "1", "2468")

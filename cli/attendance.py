@@ -1,4 +1,4 @@
-"""Importing punches and rosters, and reporting shifts."""
+"""Reporting shifts."""
 
 import sys
 from datetime import UTC, datetime
@@ -7,48 +7,17 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
-from facedesk.core.exchange import exports, imports
+from facedesk.cli.console import AsJson, emit, invocation, site, tell
+from facedesk.core.exchange import exports
 from facedesk.core.exchange.exports import Format
-from facedesk.core.exchange.reading.changes import Outcome
-from facedesk.core.exchange.reading.times import DateOrder, UnclearDates
 from facedesk.core.exchange.writing.formats import record
 from facedesk.core.exchange.writing.printouts import remark
 from facedesk.core.hours.reading import timesheet
 from facedesk.core.hours.report import Line, decimal_hours, hours_and_minutes
 from facedesk.core.records.days import Days
-from facedesk.core.site.opening import Store
 from facedesk.core.system.errors import UserError
 
 commands = typer.Typer()
-punches = typer.Typer(help="Past punches.", no_args_is_help=True)
-commands.add_typer(punches, name="punches")
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; save nothing.")]
-
-
-@punches.command("import")
-def import_punches(
-    context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="CSV or Excel: id, time and perhaps direction.")],
-    dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2026.")] = None,
-    dry_run: DryRun = False,
-    as_json: AsJson = False,
-) -> None:
-    """Add past punches from a file. Importing it again changes nothing."""
-    with site(context) as store:
-        try:
-            with progress_bar("Reading") as progress:
-                preview = imports.preview_punches(store, file, datetime.now(UTC), dates, progress)
-        except UnclearDates as error:
-            raise UserError(f"{error} Add --dates day-first or --dates month-first.") from error
-        _apply(context, store, preview, dry_run, as_json)
-
-
-def import_roster(context: typer.Context, file: Path, dry_run: bool, as_json: bool) -> None:
-    """The body of `people import`."""
-    with site(context) as store:
-        _apply(context, store, imports.preview_roster(store, file), dry_run, as_json)
 
 
 @commands.command()
@@ -96,20 +65,3 @@ def _described(line: Line) -> str:
     hours = f"{decimal_hours(line.worked):5.2f} {hours_and_minutes(line.worked):>5}"
     who = f"{line.person.id:<8} {line.person.name:<24}"
     return f"{who} {line.date}  {start:<5}  {end:<8} {hours}  {remark(line)}".rstrip()
-
-
-def _apply(
-    context: typer.Context, store: Store, preview: imports.Preview, dry_run: bool, as_json: bool
-) -> None:
-    if not dry_run:
-        with progress_bar("Saving") as progress:
-            preview = imports.apply(store, preview, datetime.now(UTC), progress)
-    for change in preview.changes:
-        facts = {"row": change.row, "id": change.person_id, "outcome": change.outcome}
-        text = f"row {change.row}  {change.person_id}  {change.outcome}  {change.detail}"
-        emit(context, as_json, facts | {"detail": change.detail}, text)
-    for note in preview.notes:
-        tell(note)
-    tell(f"{'Nothing was saved. It would be: ' if dry_run else ''}{preview.summary}.")
-    if preview.counts[Outcome.REFUSED]:
-        raise typer.Exit(1)

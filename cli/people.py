@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli.attendance import DryRun, import_roster
 from facedesk.cli.console import AsJson, emit, site, tell
+from facedesk.cli.importing import DryRun, import_roster
 from facedesk.cli.questions import Yes, make_sure
 
 commands = typer.Typer()

@@ -8,13 +8,14 @@ from facedesk.core.records.visitor import Visitor
 from facedesk.core.store import visitors
 from facedesk.core.store.database import Store
 from facedesk.core.store.visitors import erase_visit, visitors_on_site, visits_between
+from facedesk.core.system.language import later
 
 __all__ = ["erase_visit", "sign_in", "sign_out", "visitors_on_site", "visits_between"]
 
 
 def sign_in(store: Store, name: str, host: str, now: datetime) -> Visitor:
     """Record a visit before returning. A visitor who is still signed in is not listed twice."""
-    name, host = check_text(name, "visitor's name"), check_text(host, "host's name")
+    name, host = check_text(name, later("Visitor's name")), check_text(host, later("Host's name"))
     with store.transaction():
         for visitor in visitors_on_site(store, now):
             if (visitor.name, visitor.host) == (name, host):

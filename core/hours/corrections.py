@@ -13,6 +13,7 @@ from facedesk.core.store import punches
 from facedesk.core.store.database import Store
 from facedesk.core.store.people import get_person
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +55,8 @@ def correct(
     punch = added or voided
     assert punch is not None
     author, reason = (
-        check_text(author, "name of the person making the correction"),
-        check_text(reason, "reason", 500),
+        check_text(author, later("Your name")),
+        check_text(reason, later("Reason"), 500),
     )
     with store.transaction():
         get_person(store, punch.person_id)

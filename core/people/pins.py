@@ -27,6 +27,7 @@ from facedesk.core.store.credentials import Kind
 from facedesk.core.store.database import Store
 from facedesk.core.store.failures import StorageError
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later
 
 SHORTEST_PIN: Final = 4
 LONGEST_PIN: Final = 12
@@ -75,7 +76,7 @@ def set_pin(store: Store, person_id: str, pin: str | None) -> None:
 
 def set_badge(store: Store, person_id: str, code: str | None) -> None:
     """Give a person the badge whose reader types `code`, or with None take theirs away."""
-    digest = None if code is None else _badge_digest(store, check_text(code, "badge's code"))
+    digest = None if code is None else _badge_digest(store, check_text(code, later("Badge")))
     with store.transaction():
         holder = _badge_holder(store, digest) if digest else None
         if holder and holder.id != normal_id(person_id):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from facedesk.core.records.text import check_text
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import later, tr
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +35,6 @@ def check_consent(consent: Consent) -> Consent:
         raise UserError(tr("Consent needs the wording that was agreed to."))
     return replace(
         consent,
-        signer=check_text(consent.signer, "name of the person who agrees"),
-        kept_at=check_text(consent.kept_at, "place where consent is kept", 1000, needed=False),
+        signer=check_text(consent.signer, later("Signature")),
+        kept_at=check_text(consent.kept_at, later("Where consent is kept"), 1000, needed=False),
     )

@@ -6,6 +6,7 @@ from typing import Final
 
 from facedesk.core.records.schedule import Expected
 from facedesk.core.records.text import check_text
+from facedesk.core.system.language import later
 
 LONGEST_ID: Final = 64
 
@@ -30,8 +31,8 @@ def check_person(person: Person) -> Person:
     """Return the person as they are to be stored, or raise `UserError`."""
     return replace(
         person,
-        id=check_text(person.id, "ID", LONGEST_ID),
-        name=check_text(person.name, "name"),
-        department=check_text(person.department, "department", needed=False),
-        payroll_id=check_text(person.payroll_id, "payroll ID", LONGEST_ID, needed=False),
+        id=check_text(person.id, later("ID"), LONGEST_ID),
+        name=check_text(person.name, later("Name")),
+        department=check_text(person.department, later("Department"), needed=False),
+        payroll_id=check_text(person.payroll_id, later("Payroll ID"), LONGEST_ID, needed=False),
     )

@@ -4,6 +4,7 @@ import unicodedata
 from typing import Final
 
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 LONGEST_NAME: Final = 200
 
@@ -28,13 +29,18 @@ def names_fit(search: str, *names: str) -> bool:
     return all(word in folded(" ".join(names)) for word in folded(search).split())
 
 
-def check_text(text: str, what: str, longest: int = LONGEST_NAME, *, needed: bool = True) -> str:
-    """Return `text` tidied, or raise a `UserError` that calls it `what`."""
+def check_text(text: str, label: str, longest: int = LONGEST_NAME, *, needed: bool = True) -> str:
+    """Return `text` tidied, or raise a `UserError` that starts with the field's `label`.
+
+    Mark the label with `later`. A language with genders can set it apart: "Missing: {field}".
+    """
     text = tidy(text)
     if needed and not text:
-        raise UserError(f"The {what} is missing.")
-    if len(text) > longest:
-        raise UserError(f"The {what} is longer than {longest} characters.")
-    if not text.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in text):
-        raise UserError(f"The {what} contains a character that cannot be shown.")
-    return text
+        problem = tr("{field} is missing.")
+    elif len(text) > longest:
+        problem = tr("{field} is longer than {longest} characters.")
+    elif not text.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in text):
+        problem = tr("{field} contains a character that cannot be shown.")
+    else:
+        return text
+    raise UserError(problem.format(field=tr(label), longest=longest))

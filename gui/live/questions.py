@@ -9,7 +9,7 @@ from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.text import check_text
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import later, tr
 from facedesk.gui.live.people import picture, portrait
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.dialogs import Dialog
@@ -35,7 +35,7 @@ def ask_consent(parent: QWidget, context: Context, name: str) -> Consent | None:
     dialog.add_cancel(tr("I do not agree"))
     agree = dialog.add_action(
         tr("I agree"),
-        lambda: check_text(signer.text(), "signer's name"),
+        lambda: check_text(signer.text(), later("Signer's name")),
     )
     agree.setDefault(False)
     return Consent(wording, signer.text(), context.now()) if dialog.ask() else None

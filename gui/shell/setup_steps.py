@@ -12,7 +12,7 @@ from facedesk.core.records.settings import check_setting
 from facedesk.core.records.text import check_text
 from facedesk.core.site.settings import change_settings, mark_set_up
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import later, tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.feed import Feed
 from facedesk.gui.pages.common.fields import NewPin, ZoneChoice
@@ -62,7 +62,7 @@ class SiteStep(Step):
 
     def save(self) -> None:
         # The consent notice has to say who is asking.
-        name = check_text(self._name.text(), tr("organisation's name"))
+        name = check_text(self._name.text(), later("Organisation's name"))
         change_settings(self.context.store, organisation=name, timezone=self._zone.zone)
 
     def _show_time(self) -> None:

@@ -96,7 +96,7 @@ def test_adding_changing_and_voiding_show_in_the_history(page, context, settle):
 
     def add(dialog):
         sign(dialog, "Save")
-        assert "time is missing" in words(dialog)
+        assert "Time is missing" in words(dialog)
         sign(dialog, "Save", "5:30 pm")
 
     click(page, "Shifts")

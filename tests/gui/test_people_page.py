@@ -124,7 +124,7 @@ def test_editing_saves_details_and_hours_that_count_from_today(page, context):
     def edit(dialog):
         fill(dialog, "Name", " ")
         click(dialog, "Save")
-        assert "name is missing" in words(dialog)
+        assert "Name is missing" in words(dialog)
         fill(dialog, "Name", "Jo Álvarez")
         fill(dialog, "Department", "Nights")
         for choice in ("Has expected hours, to show late and absent", "Mon", "Sat"):

@@ -126,7 +126,7 @@ def test_a_visitor_signs_in_by_touch_and_out_again_and_leaves_no_face(desk, site
         for key in ("J", "o", "space", "L", "i"):
             desk.click(key)
         desk.click("Sign in")
-        desk.sees("host's name is missing")
+        desk.sees("Host's name is missing")
         desk.fill("Who are you visiting?", "Ada")
         desk.click("Sign in")
         assert "Jo Li\nHere to see Ada" in desk.card()

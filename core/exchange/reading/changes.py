@@ -10,6 +10,7 @@ from facedesk.core.records.person import LONGEST_ID, Person
 from facedesk.core.records.punch import Punch
 from facedesk.core.records.text import check_text
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later
 
 # Beside "Employee ID", a plain "ID" numbers the rows of some other system's table.
 ID_SPELLINGS: Final = (
@@ -47,7 +48,7 @@ def id_in(row: Row) -> str:
         raise UserError("The row has more cells than there are headings. Is a comma unquoted?")
     if errors := _FORMULA_ERRORS.intersection(row.cells.values()):
         raise UserError(f"A cell holds the spreadsheet error {min(errors)}.")
-    person_id = check_text(row.cells["id"], "ID", LONGEST_ID)
+    person_id = check_text(row.cells["id"], later("ID"), LONGEST_ID)
     if re.fullmatch(r"(?:grand |sub-?)?totals?:?", person_id, re.IGNORECASE):
         raise UserError("This is a row of totals.")
     if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", person_id):

@@ -15,7 +15,7 @@ from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Direction, Punch
 from facedesk.core.records.text import check_text
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import later, tr
 from facedesk.gui.pages.attendance.tables import Tables
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
@@ -104,7 +104,7 @@ class PunchDialog(CorrectionDialog):
 
     def _person(self) -> Person:
         """Return the person with the typed ID, or the only one whose name fits."""
-        store, typed = self.context.store, check_text(self._id.text(), "person")
+        store, typed = self.context.store, check_text(self._id.text(), later("Person"))
         fitting = [] if find_person(store, typed) else search_people(store, typed, limit=2)
         return fitting[0].person if len(fitting) == 1 else get_person(store, typed)
 
@@ -120,7 +120,7 @@ class PunchDialog(CorrectionDialog):
     def _save(self) -> None:
         person = self._person()
         zone = self.old.zone if self.old else self.context.settings.timezone
-        written = f"{self._date.day} {check_text(self._time.text(), 'time')}"
+        written = f"{self._date.day} {check_text(self._time.text(), later('Time'))}"
         time = read_time(written, ZoneInfo(zone), None)
         direction = Direction(self._direction.currentData())
         self.save(corrections.manual_punch(person.id, time, zone, direction, self.context.now()))

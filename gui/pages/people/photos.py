@@ -12,7 +12,7 @@ from facedesk.core.people.roster import find_person
 from facedesk.core.records.text import check_text
 from facedesk.core.site.opening import Store
 from facedesk.core.system.errors import Cancelled
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import later, tr
 from facedesk.core.system.progress import Progress
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.dialogs import Dialog, choose_folder, describe, show_error
@@ -97,7 +97,7 @@ class ConsentDialog(Dialog):
         self.add_action(tr("Enroll"), self.kept_at)
 
     def kept_at(self) -> str:
-        return check_text(self._place.text(), tr("place where the forms are kept"))
+        return check_text(self._place.text(), later("Where consent is kept"))
 
 
 class ReportDialog(Dialog):

@@ -126,7 +126,7 @@ def test_a_date_with_no_time_is_not_taken_for_midnight(workbook):
         ("1.23457E+11,Ada,", "rounded"),
         ("Total,12,", "totals"),
         (",Ada,", "ID is missing"),
-        ("1,,", "name is missing"),
+        ("1,,", "Name is missing"),
         ("1,\x1b[31mAda,", "cannot be shown"),
         (f"1,{'a' * 201},", "longer than"),
     ],

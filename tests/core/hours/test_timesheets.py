@@ -163,7 +163,7 @@ def test_a_visitor_is_listed_once_and_not_for_ever(store):
     assert sign_in(store, "Dana White", "Ada", at("02 10:01")) == first
     assert visitors.visitors_on_site(store, at("02 23:00")) == [first]
     assert visitors.visitors_on_site(store, at("03 10:01")) == []
-    with pytest.raises(UserError, match="host's name is missing"):
+    with pytest.raises(UserError, match="Host's name is missing"):
         sign_in(store, "Eli", "", LATER)
 
 

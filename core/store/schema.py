@@ -13,8 +13,9 @@ from facedesk.core.store.database import Store
 from facedesk.resources import RESOURCES
 
 _LOGGING: Final = "NOT (SELECT paused FROM log_state)"
-_TICK: Final = """UPDATE log_state
-SET clock = max(clock + 1, CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER));"""
+_TICK: Final = """UPDATE log_state SET clock = max(
+    CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER),
+    (SELECT coalesce(max(clock), 0) + 1 FROM clocks WHERE name = '{name}' AND key = {key}));"""
 _STAMP: Final = """INSERT INTO clocks
 SELECT '{name}', {key}, '{field}', clock, coalesce((SELECT value FROM desk WHERE name = 'id'), '')
 FROM log_state WHERE {when} ON CONFLICT DO UPDATE SET clock = excluded.clock, desk = excluded.desk;
@@ -73,23 +74,30 @@ def _revising(table: Table) -> Iterator[str]:
 
 
 def _logging(table: Table) -> Iterator[str]:
-    def trigger(event: str, row: str, stamps: dict[str, str], when: str = "TRUE") -> str:
+    def log(row: str, stamps: dict[str, str]) -> str:
         name = table.name
         key = f"json_array({', '.join(f'{row}.{column}' for column in table.key)})"
         clocks = [_STAMP.format(name=name, key=key, field=f, when=w) for f, w in stamps.items()]
+        tick = _TICK.format(name=name, key=key) if clocks else ""
+        return f"INSERT INTO changes (name, key) VALUES ('{name}', {key}); {tick}{''.join(clocks)}"
+
+    def trigger(label: str, event: str, body: str, when: str = "TRUE") -> str:
         return (
-            f"{name}_{event}_is_logged AFTER {event} ON {name} WHEN {_LOGGING} AND ({when}) BEGIN "
-            f"INSERT INTO changes (name, key) VALUES ('{name}', {key}); "
-            f"{_TICK if clocks else ''}{''.join(clocks)} END"
+            f"{table.name}_{label}_is_logged AFTER {event} ON {table.name} "
+            f"WHEN {_LOGGING} AND ({when}) BEGIN {body} END"
         )
 
     if table.sharing == "set":
-        yield trigger("insert", "new", {})
+        yield trigger("insert", "insert", log("new", {}))
     if table.sharing == "fields":
-        yield trigger("insert", "new", {"*": "TRUE"})
-        yield trigger("delete", "old", {"-": "TRUE"})
+        inserted, deleted = log("new", {"*": "TRUE"}), log("old", {"-": "TRUE"})
+        moved = " OR ".join(f"old.{column} IS NOT new.{column}" for column in table.key)
+        yield trigger("insert", "insert", inserted)
+        yield trigger("delete", "delete", deleted)
+        yield trigger("new_key", "update", deleted + inserted, moved)
         changed = {c: f"old.{c} IS NOT new.{c}" for c in table.columns if c not in table.key}
         if changed:
             # Changing a row's only value is the same as inserting it anew.
-            stamps = changed if len(changed) > 1 else {"*": "TRUE"}
-            yield trigger("update", "new", stamps, " OR ".join(changed.values()))
+            body = log("new", changed) if len(changed) > 1 else inserted
+            when = f"NOT ({moved}) AND ({' OR '.join(changed.values())})"
+            yield trigger("update", "update", body, when)

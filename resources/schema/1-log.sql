@@ -14,8 +14,8 @@ CREATE TABLE tables (
 
 CREATE TABLE revisions (topic TEXT PRIMARY KEY, number INTEGER NOT NULL) STRICT;
 
--- This desk's change log. An entry names a row by a JSON array of its key and holds no values,
--- so an erasure has nothing to clean here.
+-- This desk's change log: what it has yet to send. An entry names a row by a JSON array of its key
+-- and holds no values, so an erasure has nothing to clean here.
 CREATE TABLE changes (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
@@ -33,7 +33,8 @@ CREATE TABLE clocks (
     PRIMARY KEY (name, key, field)
 ) STRICT, WITHOUT ROWID;
 
--- A hybrid logical clock: Unix milliseconds, but always past every clock seen so far.
+-- A hybrid logical clock: Unix milliseconds, but always past every clock of the row being written.
+-- So an edit beats those that its desk had seen, and a wrong clock affects no other row.
 CREATE TABLE log_state (clock INTEGER NOT NULL, paused INTEGER NOT NULL) STRICT;
 INSERT INTO log_state VALUES (0, FALSE);
 

@@ -29,6 +29,11 @@ class Camera(QObject):
     def status(self) -> CameraStatus:
         return self._capture.status if self._capture else CameraStatus.OPENING
 
+    @property
+    def found(self) -> str:
+        """The source that is playing. For "the first camera", the name of the one chosen."""
+        return self._capture.source if self._capture else self.source
+
     def play(self, source: str, rotation: int = 0) -> None:
         """`rotation` is in degrees clockwise. Asking for what is playing changes nothing."""
         if self._capture and (source, rotation) == (self.source, self.rotation):

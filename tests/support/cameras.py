@@ -1,15 +1,22 @@
 """Stand-ins for cameras: a network camera on this machine, and webcams that misbehave."""
 
+import ssl
 import time
 from base64 import b64encode
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from facedesk.core.faces.vision import camera_webcams
 from support.photos import portrait_pixels
 
 
@@ -26,17 +33,41 @@ def wait_until(condition, seconds=20):
 
 
 class NetworkCamera(ThreadingHTTPServer):
-    """Serves MJPEG on 127.0.0.1. Set `behaviour` to live, frozen, silent or off."""
+    """Serves MJPEG, or the MPEG transport stream `video`, on 127.0.0.1.
+
+    Set `behaviour` to live, frozen, silent or off.
+    """
 
     daemon_threads = False
 
-    def __init__(self, login=""):
+    def __init__(self, login="", video=b""):
         super().__init__(("127.0.0.1", 0), _Mjpeg)
         self.address = f"127.0.0.1:{self.server_port}"
         self.behaviour = "live"
         self.login = b64encode(login.encode()).decode()
-        self.requests = []
+        self.video = video
+        self.requests, self.hosts = [], set()
+        self._tls = None
         self._thread = Thread(target=self.serve_forever, args=(0.01,))
+
+    def new_certificate(self, path, name="IP Camera"):
+        """Serve HTTPS under a new self-signed certificate, and return its fingerprint."""
+        key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+        subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+        days = (now - timedelta(days=1), now + timedelta(days=1))
+        certificate = x509.CertificateBuilder(subject, subject, key.public_key(), 1, *days).sign(
+            key, hashes.SHA256()
+        )
+        secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        path.write_bytes(certificate.public_bytes(Encoding.PEM) + secret)
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._tls.load_cert_chain(path)
+        return certificate.fingerprint(hashes.SHA256()).hex(":").upper()
+
+    def finish_request(self, request, client):
+        wrap = partial(self._tls.wrap_socket, server_side=True) if self._tls else nullcontext
+        with suppress(OSError), wrap(request) as connection:
+            super().finish_request(connection, client)
 
     def __enter__(self):
         self._thread.start()
@@ -53,6 +84,7 @@ class _Mjpeg(BaseHTTPRequestHandler):
     def do_GET(self):
         camera, number = self.server, 0
         camera.requests.append(self.path)
+        camera.hosts.add(self.headers["Host"])
         if camera.login and self.headers["Authorization"] != f"Basic {camera.login}":
             self.send_response(401)
             self.send_header("WWW-Authenticate", 'Basic realm="camera"')
@@ -62,6 +94,12 @@ class _Mjpeg(BaseHTTPRequestHandler):
             self.send_error(503)
             return
         self.send_response(200)
+        if camera.video:
+            self.end_headers()
+            for start in range(0, len(camera.video), 1880):
+                self.wfile.write(camera.video[start : start + 1880])
+                time.sleep(0.005)
+            return
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         self.end_headers()
         with suppress(ConnectionError):
@@ -78,22 +116,31 @@ class _Mjpeg(BaseHTTPRequestHandler):
 
 
 class Webcam:
-    """Set `behaviour` to live, black, frozen, busy, hung or unplugged."""
+    """Set `behaviour` to live, black, grey, raw, frozen, busy, hung or unplugged.
 
-    def __init__(self, name, index, path=None):
+    The next `failing` reads fail.
+    """
+
+    def __init__(self, name, index, path=None, behaviour="live"):
         self.name, self.index, self.path = name, index, path or f"/dev/video{index}"
-        self.behaviour = "live"
-        self.opened = self.released = self.number = 0
+        self.behaviour = behaviour
+        self.opened = self.released = self.number = self.failing = 0
         self.woken = Event()
 
     def read(self):
         time.sleep(0.005)
         if self.behaviour == "hung":
             self.woken.wait()
-        if self.behaviour in ("busy", "unplugged"):
+        if self.behaviour in ("busy", "unplugged") or self.failing:
+            self.failing = max(0, self.failing - 1)
             return False, None
-        self.number += self.behaviour == "live"
-        return True, moving(self.number) * np.uint8(self.behaviour != "black")
+        self.number += self.behaviour != "frozen"
+        image = moving(self.number) * np.uint8(self.behaviour != "black")
+        channels = {"grey": [1, 1, 1], "raw": 1}.get(self.behaviour, slice(None))
+        return True, np.ascontiguousarray(image[..., channels])
+
+    def isOpened(self):
+        return self.behaviour not in ("busy", "unplugged")
 
     def set(self, setting, value):
         pass
@@ -102,7 +149,7 @@ class Webcam:
         self.released += 1
 
 
-def plug_in(monkeypatch, webcams):
+def plug_in(monkeypatch, webcams, warm_up=0.3):
     """Put a list of `Webcam`s, which may change later, in place of the system's."""
     real = cv2.VideoCapture
 
@@ -114,7 +161,8 @@ def plug_in(monkeypatch, webcams):
             return real(target, *options)
         [webcam] = [webcam for webcam in plugged() if webcam.index == target]
         webcam.opened += 1
-        return SimpleNamespace(read=webcam.read, set=webcam.set, release=webcam.release)
+        return webcam
 
     monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", plugged)
+    monkeypatch.setattr(camera_webcams, "WARM_UP_SECONDS", warm_up)
     monkeypatch.setattr(cv2, "VideoCapture", video_capture)

@@ -11,22 +11,23 @@ from threading import Event, Thread, current_thread
 from time import monotonic
 from typing import Final
 
-import numpy as np
-
 from facedesk.core.faces.vision.camera_devices import Camera, ask_permission, list_cameras
-from facedesk.core.faces.vision.camera_rotation import rotated
-from facedesk.core.faces.vision.camera_sources import (
-    FOLDER_RATE,
-    VIDEO_SUFFIXES,
+from facedesk.core.faces.vision.camera_feed import (
     CameraError,
     CameraStatus,
     Feed,
     Frame,
+    is_black,
+    same_pixels,
+)
+from facedesk.core.faces.vision.camera_rotation import rotated
+from facedesk.core.faces.vision.camera_sources import (
+    FOLDER_RATE,
+    VIDEO_SUFFIXES,
     is_webcam,
     open_feed,
     read_recording,
 )
-from facedesk.core.faces.vision.face import Image
 from facedesk.core.system.addresses import camera_label
 
 __all__ = [
@@ -43,7 +44,6 @@ __all__ = [
 
 _log = logging.getLogger(__name__)
 
-_BLACK: Final = 12
 _MOST_STUCK_READERS: Final = 3
 _LONGEST_PAUSE: Final = 1.0
 _STOP_SECONDS: Final = 0.3
@@ -55,7 +55,7 @@ class Patience:
     """How many seconds the watchdog waits."""
 
     first_frame: float = 30
-    """For a source to open, before trying again."""
+    """For a source to open, before a second attempt is made beside the first."""
     stale: float = 1.5
     """For a good frame, before saying what is wrong."""
     reopen: float = 5
@@ -98,6 +98,11 @@ class Capture:
     def status(self) -> CameraStatus:
         return self._status or CameraStatus.OPENING
 
+    @property
+    def source(self) -> str:
+        """Once "the first camera" has given a picture, this is its name."""
+        return self._source
+
     def start(self) -> None:
         """Return at once; the source is opened in the background. Call from the main thread."""
         if is_webcam(self._source):
@@ -120,20 +125,39 @@ class Capture:
 
     def _run(self) -> None:
         self._report(CameraStatus.OPENING)
-        while not self._stopped.is_set():
-            self._readers = [reader for reader in self._readers if reader.is_alive()]
-            if len(self._readers) < _MOST_STUCK_READERS:
-                reader = _Reader(self._source, self._connect, self._news)
-                reader.start()
-                self._readers.append(reader)
-                try:
+        try:
+            while not self._stopped.is_set():
+                if reader := self._slow_to_open() or self._new_reader():
                     self._watch(reader)
-                finally:
-                    reader.dismissed.set()
-                if self._status is not CameraStatus.BUSY:
-                    # "The first camera" must not become another one when it is unplugged.
-                    self._source = reader.source
-            self._stopped.wait(self._patience.retry)
+                    # One that is still opening may only be slow, so it is left to try.
+                    if reader.opened:
+                        reader.dismissed.set()
+                if not self._slow_to_open():
+                    self._stopped.wait(self._patience.retry)
+        finally:
+            for reader in self._readers:
+                reader.dismissed.set()
+
+    def _new_reader(self) -> "_Reader | None":
+        self._readers = [reader for reader in self._readers if reader.is_alive()]
+        if len(self._readers) >= _MOST_STUCK_READERS:
+            return None
+        reader = _Reader(self._source, self._connect, self._news)
+        reader.start()
+        self._readers.append(reader)
+        return reader
+
+    def _slow_to_open(self) -> "_Reader | None":
+        """Return an attempt that has opened its source and is not yet done with."""
+        hopeful = (r for r in self._readers if not (r.dismissed.is_set() or r.failure))
+        return next((reader for reader in hopeful if reader.opened), None)
+
+    def _settle_on(self, chosen: "_Reader") -> None:
+        # "The first camera" must not become another one when it is unplugged.
+        self._source = chosen.source
+        for reader in self._readers:
+            if reader is not chosen:
+                reader.dismissed.set()
 
     def _watch(self, reader: "_Reader") -> None:
         """Pass on the reader's frames until it fails or seems to have."""
@@ -148,12 +172,16 @@ class Capture:
                 self._report(reader.failure)
                 return
             if latest and latest is not shown and now - latest.time < patience.stale:
+                if shown is None:
+                    self._settle_on(reader)
                 shown = latest
                 image = rotated(latest.image, self._rotation)
                 self._newest = replace(latest, image=image, number=next(self._numbers))
                 self._report(CameraStatus.LIVE)
                 self._tell(self._on_frame, self._newest)
             elif changed is None:
+                if self._slow_to_open() not in (None, reader):
+                    return
                 if now - began > patience.first_frame:
                     self._report(CameraStatus.LOST)
                     return
@@ -219,7 +247,8 @@ class _Reader(Thread):
                 return
             # Some drivers repeat the last frame after an unplug; a real sensor never does.
             # So a first frame, which may be left over from before, proves nothing either.
-            self._take(frame.image, fresh=previous is not None and _differ(frame.image, previous))
+            fresh = previous is not None and not same_pixels(frame.image, previous)
+            self._take(frame, fresh or frame.repeated)
             previous = frame.image
 
     def _play(self, feed: Feed) -> None:
@@ -229,20 +258,20 @@ class _Reader(Thread):
             due = max(due + min(pause, _LONGEST_PAUSE), monotonic())
             if self.dismissed.wait(due - monotonic()):
                 return
-            self._take(frame.image, fresh=True)
+            self._take(frame, fresh=True)
             previous = frame.time
 
-    def _take(self, image: Image, fresh: bool) -> None:
+    def _take(self, frame: Frame, fresh: bool) -> None:
         now = self.heard = monotonic()
         self.opened = self.opened or now
         if fresh or self.changed is None:
             self.changed = now
-        if image[::8, ::8].max() < _BLACK:
+        if is_black(frame.image):
             self.flaw = CameraStatus.DARK
         elif not fresh:
             self.flaw = CameraStatus.FROZEN
         else:
-            self.latest, self.flaw = Frame(image, now, 0), None
+            self.latest, self.flaw = replace(frame, time=now), None
             self._news.set()
 
 
@@ -257,8 +286,3 @@ def _join(readers: Iterable[_Reader], seconds: float) -> None:
     deadline = monotonic() + seconds
     for reader in readers:
         reader.join(max(0, deadline - monotonic()))
-
-
-def _differ(image: Image, previous: Image) -> bool:
-    # A few rows nearly always settle it.
-    return not (np.array_equal(image[::32], previous[::32]) and np.array_equal(image, previous))

@@ -16,11 +16,6 @@ BACKEND: Final = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(
 )
 _LINUX_PORTS = Path("/dev/v4l/by-path")
 
-# With these transforms, Media Foundation can take 20 s to open a webcam.
-os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
-# OpenCV can ask macOS for the camera only from the main thread; see `ask_permission`.
-os.environ.setdefault("OPENCV_AVFOUNDATION_SKIP_AUTH", "1")
-
 
 @dataclass(frozen=True, slots=True)
 class Camera:
@@ -47,10 +42,10 @@ def list_cameras() -> list[Camera]:
 
 
 def find_camera(source: str) -> Camera | None:
-    """Find a webcam by name, device path or number. An empty source means the first."""
+    """Find a webcam by name, device path or number."""
     wanted = {source.casefold(), os.path.realpath(source).casefold()}
     for camera in list_cameras():
-        if not source or any(alias.casefold() in wanted for alias in camera.aliases):
+        if any(alias.casefold() in wanted for alias in camera.aliases):
             return camera
     return None
 

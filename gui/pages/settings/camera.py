@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 
 from facedesk.core.faces.vision.camera import VIDEO_SUFFIXES, camera_label, list_cameras
-from facedesk.core.faces.vision.camera_sources import is_webcam, stream_address
+from facedesk.core.faces.vision.camera_sources import is_webcam
+from facedesk.core.faces.vision.camera_streams import stream_address
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.common.fields import Choice
 from facedesk.gui.widgets.dialogs import Dialog, choose_file, choose_folder

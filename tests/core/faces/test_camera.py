@@ -134,6 +134,84 @@ def test_the_first_camera_is_not_swapped_for_another_when_it_is_unplugged(webcam
     assert laptop.opened == 0
 
 
+def test_the_first_camera_is_the_first_in_colour_and_the_others_are_let_go(webcams):
+    kinds = ("raw", "busy", "grey", "black", "live", "live")
+    webcams[:] = [Webcam(f"{n} {kind}", n, behaviour=kind) for n, kind in enumerate(kinds)]
+    webcams[4].failing = 2
+    with watching("") as watcher:
+        watcher.wait_for_frames()
+        assert watcher.capture.source == "4 live"
+        assert [webcam.opened - webcam.released for webcam in webcams] == [0, 0, 0, 0, 1, 0]
+
+
+def test_an_infrared_camera_is_not_chosen_because_the_room_was_unlit(webcams):
+    webcams[:] = [Webcam("Infrared", 0, behaviour="grey"), Webcam("Lobby", 1, behaviour="black")]
+    with watching("") as watcher:
+        watcher.wait_for(CameraStatus.DARK)
+        webcams[1].behaviour = "live"
+        watcher.wait_for_frames()
+        assert watcher.capture.source == "Lobby"
+
+
+@pytest.mark.parametrize("kinds", [("raw", "grey"), ("hung", "live")])
+def test_a_grey_camera_is_better_than_none_and_a_hung_one_is_passed_over(webcams, kinds):
+    webcams[:] = [Webcam(kind, number, behaviour=kind) for number, kind in enumerate(kinds)]
+    with watching("", replace(QUICK, first_frame=1.5)) as watcher:
+        watcher.wait_for_frames()
+        assert watcher.capture.source == kinds[1]
+
+
+def test_failed_reads_at_the_start_and_midway_need_no_reopening(webcams, monkeypatch):
+    plug_in(monkeypatch, webcams, warm_up=20)
+    webcams[0].failing = 5
+    with watching("Lobby", Patience(stale=20)) as watcher:
+        watcher.wait_for_frames()
+        webcams[0].failing = 5
+        wait_until(lambda: not webcams[0].failing)
+        watcher.wait_for_frames()
+    assert (webcams[0].opened, watcher.statuses) == (1, [CameraStatus.OPENING, CameraStatus.LIVE])
+
+
+def test_a_camera_that_opens_after_the_time_limit_is_still_used(webcam):
+    webcam.behaviour = "hung"
+    with watching("Lobby", replace(QUICK, first_frame=0.01, stale=2)) as watcher:
+        wait_until(lambda: webcam.opened == 3)
+        webcam.behaviour = "live"
+        webcam.woken.set()
+        watcher.wait_for_frames()
+        wait_until(lambda: webcam.released == 2)
+        assert webcam.opened == 3
+
+
+def test_opencvs_settings_are_made_before_it_is_loaded():
+    program = """if True:
+        import os, sys
+        def watch(event, arguments):
+            if event == "import" and arguments[0] == "cv2":
+                print(os.environ["OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"], flush=True)
+                os._exit(0)
+        os.environ.pop("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", None)
+        sys.addaudithook(watch)
+        import facedesk.core.faces.vision.alignment
+    """
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"0"
+
+
+def test_a_still_room_from_a_video_codec_is_live_and_marked_as_repeated(tmp_path):
+    path = tmp_path / "still.ts"
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 25, (400, 300))
+    for _ in range(1500):
+        writer.write(np.full((300, 400, 3), 128, np.uint8))
+    writer.release()
+    with (
+        NetworkCamera(video=path.read_bytes()) as camera,
+        watching(f"http://{camera.address}/video", Patience(stale=20)) as watcher,
+    ):
+        watcher.wait_for_frames(10)
+        assert watcher.statuses == [CameraStatus.OPENING, CameraStatus.LIVE]
+    assert all(frame.repeated for frame in watcher.frames[-5:])
+
+
 def test_a_slow_open_is_waited_for(webcam):
     webcam.behaviour = "hung"
     with watching("Lobby") as watcher:

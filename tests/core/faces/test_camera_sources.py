@@ -12,7 +12,7 @@ import pytest
 from facedesk.core.faces.vision import camera_devices
 from facedesk.core.faces.vision.camera import camera_label, list_cameras, read_recording
 from facedesk.core.faces.vision.camera_devices import find_camera
-from facedesk.core.faces.vision.camera_sources import stream_address
+from facedesk.core.faces.vision.camera_streams import stream_address
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.system.errors import UserError
 from support.cameras import NetworkCamera, Webcam, moving, plug_in

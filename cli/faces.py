@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -103,6 +103,9 @@ def replay(
     person_id: Annotated[
         str | None, typer.Option("--id", help="Judge as if this ID had been typed first.")
     ] = None,
+    rotate: Annotated[
+        Literal[0, 90, 180, 270], typer.Option(help="Turn each frame clockwise first.")
+    ] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Show what the desk would decide on a recording. Nothing is recorded."""
@@ -114,7 +117,7 @@ def replay(
             raise UserError("This site asks for an ID before a face. Give one with --id.")
         pipeline = Pipeline(recogniser, liveness=False if no_liveness else None)
         pipeline.expect(person_id)
-        for frame, verdict in pipeline.replay(read_recording(source)):
+        for frame, verdict in pipeline.replay(read_recording(source, rotate)):
             emit(context, as_json, {"frame": frame} | _record(verdict), _line(frame, verdict))
 
 

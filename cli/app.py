@@ -9,14 +9,24 @@ from typing import Annotated
 
 import typer
 
-from facedesk.cli import attendance, faces, importing, lab, maintenance, models, people, train
+from facedesk.cli import (
+    attendance,
+    faces,
+    importing,
+    lab,
+    maintenance,
+    models,
+    operators,
+    people,
+    train,
+)
 from facedesk.cli.console import AsJson, Invocation, Screen, invocation, tell
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
 from facedesk.core.system.logs import logging_to
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (faces, people, importing, attendance, models, lab, train, maintenance):
+for module in (faces, people, importing, attendance, models, lab, train, maintenance, operators):
     app.add_typer(module.commands)
 
 

@@ -88,9 +88,12 @@ def site(context: typer.Context, *, existing: bool = False) -> "Store":
 
     A command whose empty result would mislead asks for an `existing` one, rather than a new one.
     """
-    from facedesk.core.site.opening import check_site, open_store
+    from facedesk.core.site.opening import check_site, follow_language, open_store
+    from facedesk.core.site.settings import load_settings
 
     if existing:
         check_site(invocation(context).folders.data)
     with progress_bar(tr("Upgrading the data")) as progress:
-        return open_store(invocation(context).folders.data, progress)
+        store = open_store(invocation(context).folders.data, progress)
+    follow_language(load_settings(store))
+    return store

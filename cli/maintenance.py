@@ -85,13 +85,16 @@ def doctor(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @reset.command("admin-pin")
-def reset_admin_pin(context: typer.Context) -> None:
+def reset_admin_pin(
+    context: typer.Context,
+    name: Annotated[str, typer.Option(help="The operator. By default, the first admin.")] = "",
+) -> None:
     """Set a new admin PIN (asked for, or FACEDESK_ADMIN_PIN). The audit log shows it."""
-    from facedesk.core.people.pins import set_admin_pin
+    from facedesk.core.people.operators import set_admin_pin
 
     pin = ask_secret("new admin PIN", "FACEDESK_ADMIN_PIN", twice=True)
     with site(context) as store:
-        set_admin_pin(store, pin, forgotten=True)
+        set_admin_pin(store, pin, forgotten=True, name=name)
     tell("The admin PIN is changed.")
 
 

@@ -10,6 +10,7 @@ from hypothesis import settings
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.networks.weights import install, is_installed
 from facedesk.core.system.folders import Folders
+from facedesk.core.system.language import use_language
 from facedesk.core.system.progress import unwatched
 from facedesk.main import main
 from support.models import SOURCES, model_source
@@ -35,6 +36,12 @@ def shared_home(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     return move_home(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """Opening a site sets the language for the whole process."""
+    use_language("en")
 
 
 @pytest.fixture(scope="session")

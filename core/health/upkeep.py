@@ -7,7 +7,7 @@ from typing import Final
 from zoneinfo import ZoneInfo
 
 from facedesk.core.backup.damage import suspect
-from facedesk.core.people.pins import forget_old_tries
+from facedesk.core.people.rate_limit import forget_old_tries
 from facedesk.core.privacy import retention
 from facedesk.core.privacy.erasure import sweep
 from facedesk.core.site import audit

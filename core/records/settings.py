@@ -1,5 +1,6 @@
 """Every setting, who it belongs to, and the values that it can take."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Annotated, Final, Literal, TypeAlias, get_args, get_origin
@@ -34,6 +35,8 @@ class SiteSettings:
     """These are the same at every desk."""
 
     organisation: Text = ""
+    language: Literal["en", "es", "fr", "de", "pt", "zh", "ar"] = "en"
+    region: Text = ""
 
     strictness: Literal[100, 1000, 10000] = 1000
     liveness: bool = True
@@ -86,6 +89,8 @@ def check_setting(name: str, given: object) -> Value:
     kind, text = TYPES[name], str(given).strip()
     if name == "timezone":
         return _zone(text)
+    if name == "region" and not re.fullmatch("([A-Za-z]{2})?", text):
+        raise UserError(tr("region must be a country's two letters, such as US, or blank."))
     if kind != Text:
         text = _SWITCH.get(text.lower(), text) if kind is bool else text.lower()
     try:

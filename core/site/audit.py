@@ -139,6 +139,8 @@ def _entry(row: AuditRow, names: Mapping[str, str]) -> AuditEntry:
     details = None
     if row.detail is not None:
         details = {"text": row.detail} if row.operator is None else json.loads(row.detail)
+        if "operator" in details:
+            details["name"] = names.get(details["operator"], "")
     action, time = row.action.lower().replace(" ", "_"), datetime.fromisoformat(row.time)
     return AuditEntry(time, action, names.get(row.operator or "", ""), row.person_id, details)
 

@@ -10,8 +10,8 @@ _PUNCH: Final = later("{time} by {author}: {reason}")
 _RECEIPT: Final = later("Receipt {receipt}")
 
 WORDS: Final = {
-    "admin_pin_reset_without_the_old_one": (later("Admin PIN reset without the old one"), ""),
-    "admin_pin_set": (later("Admin PIN set"), ""),
+    "admin_pin_reset_without_the_old_one": (later("Admin PIN reset without the old one"), "{name}"),
+    "admin_pin_set": (later("Admin PIN set"), "{name}"),
     "all_pins_and_badges_reset": (later("All PINs and badges reset"), ""),
     "audit_seal_renewed": (later("Audit seal renewed"), ""),
     "backup_restored": (later("Backup restored"), later("What it replaced is in {replaced}")),
@@ -25,6 +25,9 @@ WORDS: Final = {
     "keys_recovered": (later("Keys recovered"), ""),
     "notice_changed": (later("Notice changed"), ""),
     "old_visits_erased": (later("Old visits erased"), later("Visits: {visits}")),
+    "operator_pin_changed": (later("Operator changed their own PIN"), ""),
+    "operator_removed": (later("Operator removed"), "{name}"),
+    "operator_saved": (later("Operator saved"), "{name}"),
     "person_erased": (later("Person erased"), _RECEIPT),
     "person_exported": (later("Person exported"), ""),
     "pin_removed": (later("PIN removed"), ""),
@@ -40,12 +43,15 @@ WORDS: Final = {
         later("People: {people}, visitors: {visitors}"),
     ),
     "roster_imported": (later("Roster imported"), later("Rows saved: {rows}")),
+    "run_of_wrong_pins": (later("Run of wrong PINs for one ID"), later("Tries: {tries}")),
+    "run_of_wrong_tries": (later("Run of wrong PINs or badges"), later("Tries: {tries}")),
     "setting_changed": (later("Setting changed"), later('{name}: "{old}" to "{new}"')),
     "shot_removed": (later("Shot removed"), ""),
     "timesheet_exported": (
         later("Timesheet exported"),
         later("{format}, {first} to {last}, people: {people}"),
     ),
+    "wrong_operator_pin": (later("Wrong operator PIN"), "{name}"),
     "wrong_admin_pin": (later("Wrong admin PIN"), ""),
 }
 """Each code's title, and a template for its details."""

@@ -3,6 +3,7 @@
 from pathlib import Path
 from uuid import uuid4
 
+from facedesk.core.records.settings import Settings
 from facedesk.core.site import audit, keys
 from facedesk.core.site.settings import detect_zone
 from facedesk.core.store import migrations
@@ -11,10 +12,17 @@ from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged, StorageError
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import tr, use_language
 from facedesk.core.system.progress import Progress, unwatched
 
-__all__ = ["DatabaseDamaged", "StorageError", "Store", "check_site", "open_store"]
+__all__ = [
+    "DatabaseDamaged",
+    "StorageError",
+    "Store",
+    "check_site",
+    "follow_language",
+    "open_store",
+]
 
 
 def open_store(folder: Path, progress: Progress = unwatched) -> Store:
@@ -36,6 +44,11 @@ def check_site(folder: Path) -> None:
     """Raise `UserError` unless `folder` holds a site, or what is left of one."""
     if not (folder / DATABASE_NAME).exists() and not list_backups(folder):
         raise UserError(tr("There is no FaceDesk site in {}. Check --data.").format(folder))
+
+
+def follow_language(settings: Settings) -> None:
+    """Speak the site's language from now on, in every thread."""
+    use_language(settings.language, settings.region, settings.timezone)
 
 
 def _upgrade(folder: Path, progress: Progress) -> None:

@@ -34,8 +34,8 @@ def delete_digests(store: Store) -> None:
 
 
 def operators(store: Store) -> dict[Operator, str]:
-    """Return those who can sign in, in order of name, each with the digest of their PIN."""
-    rows = store.db.execute("SELECT * FROM operators WHERE active ORDER BY name, uuid")
+    """Return those who can sign in, oldest first, each with the digest of their PIN."""
+    rows = store.db.execute("SELECT * FROM operators WHERE active ORDER BY rowid")
     return {
         Operator(uuid, name, Role(role), tuple(json.loads(departments))): digest
         for uuid, name, role, departments, digest, _ in rows

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date, datetime, time
 from functools import cache, lru_cache
-from io import BytesIO
+from operator import itemgetter
 from typing import Final
 
 from facedesk.resources import RESOURCES
@@ -25,32 +25,55 @@ LANGUAGES: Final = {
 }
 CATALOGUES: Final = RESOURCES / "languages"
 
-_site = "en_GB"
-_spoken: Final[ContextVar[str | None]] = ContextVar("locale", default=None)
+_LETTER_PAPER: Final = frozenset(
+    {"BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"}
+)
+
+_site = ("en", "", "UTC")
+_spoken: Final[ContextVar[str | None]] = ContextVar("language", default=None)
 
 
-def use_locale(locale: str) -> None:
-    """Set the locale of every thread, such as "es" or "es_MX"."""
+def use_language(language: str, region: str = "", timezone: str = "UTC") -> None:
+    """Set the site's language, for every thread. A blank region is the time zone's country."""
     global _site
-    _site = locale
+    _site = (language, region, timezone)
 
 
 @contextmanager
-def speaking(locale: str) -> Iterator[None]:
-    """Use one person's locale within the block, on this thread. A blank one is the site's."""
-    token = _spoken.set(locale or None)
+def speaking(language: str) -> Iterator[None]:
+    """Use one person's language within the block, on this thread. A blank one is the site's."""
+    token = _spoken.set(language or None)
     try:
         yield
     finally:
         _spoken.reset(token)
 
 
-def current_locale() -> str:
-    return _spoken.get() or _site
-
-
 def language() -> str:
-    return current_locale().partition("_")[0]
+    return _spoken.get() or _site[0]
+
+
+def is_right_to_left() -> bool:
+    return language() == "ar"
+
+
+def current_locale() -> str:
+    """Return the locale that dates and numbers follow, such as "es_MX"."""
+    return _locale(language(), _region(*_site[1:]))
+
+
+def uses_letter_paper() -> bool:
+    return _region(*_site[1:]) in _LETTER_PAPER
+
+
+def countries() -> dict[str, str]:
+    """Return the name of each country under its two letters, in order of name."""
+    from babel.core import Locale, get_global
+
+    names, codes = Locale.parse(language()).territories, get_global("territory_zones")
+    return dict(
+        sorted(((c, names[c]) for c in codes if c.isalpha() and c in names), key=itemgetter(1))
+    )
 
 
 def tr(text: str) -> str:
@@ -103,13 +126,26 @@ def _show_time(hour: int, minute: int, locale: str) -> str:
 
 
 @cache
+def _region(region: str, timezone: str) -> str:
+    from babel.core import get_global
+
+    zone = get_global("zone_aliases").get(timezone, timezone)
+    return region.upper() or str(get_global("zone_territories").get(zone, ""))
+
+
+@cache
+def _locale(language: str, region: str) -> str:
+    from babel.localedata import exists
+
+    # Babel's plain "en" is American, which few other countries' clocks and dates follow.
+    usual = "en_GB" if language == "en" else language
+    return f"{language}_{region}" if exists(f"{language}_{region}") else usual
+
+
+@cache
 def _translations(language: str) -> gettext.NullTranslations:
-    path = CATALOGUES / f"{language}.po"
+    path = CATALOGUES / f"{language}.mo"
     if not path.exists():
         return gettext.NullTranslations()
-    from babel.messages import mofile, pofile
-
-    compiled = BytesIO()
-    with path.open("rb") as source:
-        mofile.write_mo(compiled, pofile.read_po(source))
-    return gettext.GNUTranslations(BytesIO(compiled.getvalue()))
+    with path.open("rb") as compiled:
+        return gettext.GNUTranslations(compiled)

@@ -17,7 +17,8 @@ from facedesk.core.checkin.recording import (
     still_here,
 )
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
-from facedesk.core.people.pins import WrongPin, check_badge, check_pin
+from facedesk.core.people.pins import check_badge, check_pin
+from facedesk.core.people.rate_limit import WrongPin
 from facedesk.core.people.roster import find_person
 from facedesk.core.records.punch import Direction, Method
 from facedesk.core.records.visitor import Visitor

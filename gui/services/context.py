@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from facedesk.core.records.operator import Operator
-from facedesk.core.site.opening import Store
+from facedesk.core.site.opening import Store, follow_language
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.folders import Folders
 from facedesk.gui.services.jobs import Jobs
@@ -37,6 +37,7 @@ class Context(QObject):
         self.folders, self.store, self.now = folders, store, clock
         self._revisions = store.revisions()
         self.settings = load_settings(store)
+        follow_language(self.settings)
         self.jobs = Jobs(folders.data, self)
         self.jobs.ended.connect(self.refresh)
         self._watch = QTimer(self, interval=200)
@@ -68,6 +69,7 @@ class Context(QObject):
         topics = [topic for topic, number in self._revisions.items() if number != before.get(topic)]
         if "settings" in topics:
             self.settings = load_settings(self.store)
+            follow_language(self.settings)
         for topic in topics:
             self.changed.emit(topic)
 

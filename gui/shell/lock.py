@@ -1,20 +1,28 @@
-"""The admin PIN, which guards everything but checking in."""
+"""Who is signed in. Everything but checking in needs an operator."""
 
+from collections.abc import Collection
 from typing import Final
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from facedesk.core.people.pins import check_admin_pin, has_admin_pin
-from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
+from facedesk.core.people.operators import all_operators, has_admin_pin
+from facedesk.core.records.operator import Operator, Role
+from facedesk.gui.pages.common.fields import OwnPinDialog
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.jobs import ProgressDialog
-from facedesk.gui.widgets.dialogs import Dialog
-from facedesk.gui.widgets.keypad import Keypad
-from facedesk.gui.widgets.text import Label
+from facedesk.gui.shell.sign_in import SignInDialog
 
-_ABANDONED_MS: Final = 30_000
+ANYONE: Final = tuple(Role)
+ADMIN: Final = (Role.ADMIN,)
+OPEN_TO: Final = {
+    "enroll": (Role.RECEPTION,),
+    "verify": (Role.RECEPTION,),
+    "people": (Role.RECEPTION,),
+    "attendance": ANYONE,
+    "kiosk": ANYONE,
+}
+"""The roles that may go to each place. Admins go anywhere, and no one else to a place not here."""
 
 
 class Lock(QObject):
@@ -26,18 +34,35 @@ class Lock(QObject):
         super().__init__(window)
         self._context, self._window = context, window
         self._open = False
+        self._last = ""
         self._idle = QTimer(self, singleShot=True)
         self._idle.timeout.connect(self._when_idle)
+        context.changed.connect(self._follow_operators)
 
     @property
     def has_pin(self) -> bool:
         return has_admin_pin(self._context.store)
 
-    def unlock(self) -> bool:
-        """Ask for the PIN if need be, and return whether the lock is open."""
-        if self._open or not self.has_pin or self._ask():
+    def unlock(self, roles: Collection[Role] = ANYONE) -> bool:
+        """Return whether someone with one of `roles` is signed in, having asked if need be."""
+
+        def fits(operator: Operator | None) -> bool:
+            return operator is not None and any(map(operator.may, roles))
+
+        context = self._context
+        if self.has_pin and not fits(context.operator):
+            able = list(filter(fits, all_operators(context.store)))
+            dialog = SignInDialog(self._window, context, able, self._last)
+            if not (dialog.ask() and dialog.operator):
+                return False
+            trivial, self._last = dialog.pin_is_trivial, dialog.operator.uuid
+            context.operator = dialog.operator
             self.open()
-        return self._open
+            if trivial:
+                OwnPinDialog(self._window, context).ask()
+            return self._open
+        self.open()
+        return True
 
     def open(self) -> None:
         self._open = True
@@ -51,6 +76,7 @@ class Lock(QObject):
                 dialog.reject()
         while popup := QApplication.activePopupWidget():
             popup.close()
+        self._context.operator = None
         self.relocked.emit()
 
     def note_activity(self) -> None:
@@ -64,26 +90,8 @@ class Lock(QObject):
         else:
             self.close()
 
-    def _ask(self) -> bool:
-        keypad = Keypad()
-        forgotten = tr("Forgotten it? Run: facedesk reset admin-pin")
-        dialog = Dialog(
-            self._window, tr("Admin PIN"), keypad, Label(forgotten, "caption"), width=360
-        )
-        dialog.add_cancel()
-        abandoned = QTimer(dialog, singleShot=True, interval=_ABANDONED_MS)
-        abandoned.timeout.connect(dialog.reject)
-        abandoned.start()
-
-        def check(pin: str) -> None:
-            abandoned.start()
-            try:
-                check_admin_pin(self._context.store, pin, self._context.now())
-            except UserError as error:
-                dialog.problem.say(str(error), "bad")
-            else:
-                dialog.accept()
-
-        keypad.entered.connect(check)
-        keypad.ask_for(tr("Admin PIN"), secret=True)
-        return dialog.ask()
+    def _follow_operators(self, topic: str) -> None:
+        """Sign out someone who has been removed or changed, here or at another desk."""
+        operator = self._context.operator
+        if topic == "settings" and operator and operator not in all_operators(self._context.store):
+            self.close()

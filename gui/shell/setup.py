@@ -3,7 +3,7 @@
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QStackedWidget, QWidget
 
-from facedesk.core.people.pins import has_admin_pin
+from facedesk.core.people.operators import has_admin_pin
 from facedesk.core.site.settings import mark_set_up
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr

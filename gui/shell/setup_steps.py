@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from facedesk.core.faces.vision.camera import CameraStatus, list_cameras
-from facedesk.core.people.pins import set_admin_pin
+from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.records.settings import check_setting
 from facedesk.core.records.text import check_text
 from facedesk.core.site.settings import change_settings, mark_set_up

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from facedesk.core.faces.vision.camera import CameraStatus, camera_label
+from facedesk.core.records.operator import Operator
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.worker import PipelineThread
@@ -34,20 +35,26 @@ class StatusBar(QFrame):
         self._advice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back = Button(tr("Back to the camera"), self.camera_requested.emit, kind="quiet")
         self.leave = Button(tr("Leave kiosk"), self.leave_requested.emit, kind="quiet")
+        self.sign_out = Button("", kind="quiet")
         self.setLayout(
             row(
                 *(16, self._camera_glyph, self._camera_text, self.back),
                 *(14, self._engine_glyph, self._engine_text),
-                *(14, (self._advice, 1), self.leave, 8),
+                *(14, (self._advice, 1), self.sign_out, self.leave, 8),
                 gap=6,
             )
         )
         self.setFixedHeight(32)
         self.back.hide()
         self.leave.hide()
+        self.sign_out.hide()
         camera.changed.connect(self._show_camera)
         recognition.changed.connect(self._show_engine)
         self._show_engine()
+
+    def show_operator(self, operator: Operator | None) -> None:
+        self.sign_out.setVisible(operator is not None)
+        self.sign_out.setText(tr("Sign out {}").format(operator.name if operator else ""))
 
     def _show_camera(self) -> None:
         status = self._camera.status

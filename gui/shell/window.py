@@ -16,7 +16,7 @@ from facedesk.gui.live.page import LivePage
 from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.shell.activity import Activity
-from facedesk.gui.shell.lock import Lock
+from facedesk.gui.shell.lock import ADMIN, OPEN_TO, Lock
 from facedesk.gui.shell.rail import Rail
 from facedesk.gui.shell.status import StatusBar, Toast
 from facedesk.gui.widgets.buttons import Button
@@ -69,6 +69,7 @@ class Window(QWidget):
         self._camera_setting = context.settings.camera
         self._source = self._camera_setting if source is None else source
         self._pages: dict[str, QWidget] = {}
+        self._pages_owner = context.operator
         self._notices: list[str] = []
         self._problem = ""
         self._activity = Activity(self._takes_badges, self)
@@ -88,8 +89,10 @@ class Window(QWidget):
 
     def go(self, place: str) -> bool:
         """Show a panel or a page, if the lock allows."""
-        if place != "check-in" and not self.lock.unlock():
+        if place != "check-in" and not self.lock.unlock(OPEN_TO.get(place, ADMIN)):
             return False
+        if self._pages_owner != self.context.operator and place != "check-in":
+            self._drop_pages()
         if place == "kiosk":
             from facedesk.gui.pages.common.fields import AdminPinDialog
 
@@ -131,7 +134,7 @@ class Window(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         application = QApplication.instance()
         logging_off = isinstance(application, QApplication) and application.isSavingSession()
-        if self.kiosk and not logging_off and not self.lock.unlock():
+        if self.kiosk and not logging_off and not self.lock.unlock(ADMIN):
             event.ignore()
         else:
             self.closed.emit()
@@ -156,6 +159,10 @@ class Window(QWidget):
     def _wire(self) -> None:
         stage, check_in = self.live.stage, self.live.check_in
         self._rail.requested.connect(self.go)
+        self._status.sign_out.clicked.connect(self.lock.close)
+        self.context.operator_changed.connect(
+            lambda: self._status.show_operator(self.context.operator)
+        )
         self._status.camera_requested.connect(self._play_camera)
         self._status.leave_requested.connect(self._leave_kiosk)
         self.lock.relocked.connect(self._put_away)
@@ -196,7 +203,16 @@ class Window(QWidget):
         elif self.lock.unlock():
             self._set_bare(False)
 
+    def _drop_pages(self) -> None:
+        """What one operator had on screen is not for the next to see."""
+        self._pages_owner = self.context.operator
+        while self._pages:
+            self._pages.popitem()[1].deleteLater()
+
     def _leave_kiosk(self) -> None:
+        # Outside the kiosk, the desktop and its command line are in reach.
+        if not self.lock.unlock(ADMIN):
+            return
         self.kiosk = False
         self._set_bare(False)
         self.showNormal()
@@ -220,7 +236,7 @@ class Window(QWidget):
 
     def _play_video(self) -> None:
         kinds = tr("Videos ({})").format(" ".join(f"*{end}" for end in VIDEO_SUFFIXES))
-        if self.lock.unlock() and (path := choose_file(self, tr("Play a video"), kinds)):
+        if self.lock.unlock(ADMIN) and (path := choose_file(self, tr("Play a video"), kinds)):
             self.camera.play(str(path))
             self._status.back.show()
 

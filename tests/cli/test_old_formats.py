@@ -11,6 +11,7 @@ from facedesk.core.people import pins
 from facedesk.core.site import audit, keys
 from facedesk.core.site.opening import open_store
 from facedesk.core.store import migrations
+from support.operators import check_admin_pin
 from support.site import NOW
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -27,7 +28,7 @@ def test_a_site_of_each_format_still_opens(number, folders, facedesk, tmp_path):
     assert {shift["person"]: shift["hours"] for shift in shifts} == {"007": 8, "2": 4.5}
     with open_store(folders.data) as store, open_store(tmp_path / "new") as new:
         assert pins.check_pin(store, "2", "2468", NOW) == pins.check_badge(store, "B-0002", NOW)
-        pins.check_admin_pin(store, "1357", NOW)
+        check_admin_pin(store, "1357", NOW)
         assert audit.find_tampering(store) is None
         # This fails if the schema is edited without a migration.
         schema = "SELECT name, sql FROM sqlite_master"

@@ -10,12 +10,13 @@ import pytest
 from PIL import Image
 
 from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.core.people import pins
+from facedesk.core.people import operators
 from facedesk.core.site import audit
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
 from facedesk.core.store.database import DATABASE_NAME
 from facedesk.core.system.logs import log_path, logging_to
+from support.operators import check_admin_pin
 from support.site import (
     NOW,
     PASSPHRASE,
@@ -159,10 +160,10 @@ def test_a_mistake_is_named(facedesk, command, cause):
 
 def test_a_forgotten_admin_pin_is_replaced_and_the_log_shows_it(facedesk, folders, monkeypatch):
     with open_store(folders.data) as store:
-        pins.set_admin_pin(store, "1111")
-        monkeypatch.setenv("FACEDESK_ADMIN_PIN", "2222")
+        operators.set_admin_pin(store, "1739")
+        monkeypatch.setenv("FACEDESK_ADMIN_PIN", "2846")
         assert facedesk("reset", "admin-pin").status == 0
-        pins.check_admin_pin(store, "2222", NOW)
+        check_admin_pin(store, "2846", NOW)
         assert audit.entries(store)[0].action == "admin_pin_reset_without_the_old_one"
 
 

@@ -6,12 +6,13 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from facedesk.core.people.pins import check_admin_pin, has_admin_pin
+from facedesk.core.people.operators import has_admin_pin
 from facedesk.core.records.settings import Settings
 from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.system.autostart import starts_at_login
 from facedesk.gui.pages.settings.page import SettingsPage
 from support.cameras import Webcam, plug_in
+from support.operators import check_admin_pin
 from support.qt import answering, click, fill, words
 
 GENERAL, CHECK_IN, SHIFTS, MODELS, PRIVACY, BACKUPS = range(6)

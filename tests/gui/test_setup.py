@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QComboBox
 
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.networks.weights import is_installed
-from facedesk.core.people.pins import check_admin_pin, set_admin_pin
+from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.site.settings import is_set_up
 from facedesk.core.system.folders import Folders
 from facedesk.gui.live.feed import Feed
@@ -16,6 +16,7 @@ from facedesk.gui.shell.setup import SetupDialog, run_setup
 from support.cameras import Webcam, plug_in
 from support.data import evaluation_data
 from support.makers import makers_site
+from support.operators import check_admin_pin
 from support.qt import answering, click, fill, visible, words
 
 PHOTO_CHECK = CATALOGUE["minifasnet"]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from facedesk.core.people.pins import set_admin_pin
+from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.site.keys import face_key_folder
 from facedesk.gui.live.feed import Feed
 from facedesk.gui.services.display import NO_DISPLAY
@@ -20,13 +20,13 @@ only_linux = pytest.mark.skipif(sys.platform != "linux", reason="Linux can lack 
 
 def test_the_kiosk_shows_no_roster_until_the_admin_pin_and_relocks(desk, site, facedesk):
     enrolled(facedesk, ADA, "1", "Ada")
-    set_admin_pin(site, "9876")
+    set_admin_pin(site, "9274")
     desk.step_up(ADA, 4)
 
     def wrong_then_right(dialog):
         desk.tap("1111")
         assert "not the admin PIN" in words(dialog)
-        desk.tap("9876")
+        desk.tap("9274")
 
     def story():
         window = desk.window
@@ -54,13 +54,13 @@ def test_the_kiosk_shows_no_roster_until_the_admin_pin_and_relocks(desk, site, f
 
 
 def test_relocking_closes_a_dialog_that_was_left_open(desk, site):
-    set_admin_pin(site, "9876")
+    set_admin_pin(site, "9274")
 
     def story():
         with answering("Cancel"):
             desk.click("Attendance")
         assert "Arrivals" not in words(desk.window)
-        with answering(lambda dialog: desk.tap("9876")):
+        with answering(lambda dialog: desk.tap("9274")):
             desk.click("Enroll")
         desk.fill("Name", "Ada")
         idle = desk.window.findChild(Lock).findChild(QTimer)

@@ -1,6 +1,7 @@
 """The controls that set-up and the Settings page share."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Final
 from zoneinfo import available_timezones
 
@@ -8,7 +9,8 @@ from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLayout, QSpinBox, QWidget
 
-from facedesk.core.people.pins import LONGEST_PIN, SHORTEST_PIN, check_pin_form, set_admin_pin
+from facedesk.core.people.operators import change_own_pin, set_admin_pin
+from facedesk.core.people.pins import LONGEST_PIN, SHORTEST_PIN, check_pin_form
 from facedesk.core.records.settings import Value, limits
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.errors import UserError
@@ -65,11 +67,13 @@ class ZoneChoice(Choice):
 
 
 class NewPin(QWidget):
-    """A PIN, typed twice."""
+    """A PIN, typed twice. An `optional` one may be left blank."""
 
-    def __init__(self) -> None:
+    def __init__(self, optional: bool = False) -> None:
         super().__init__()
+        self._optional = optional
         digits = tr("{} to {} digits").format(SHORTEST_PIN, LONGEST_PIN)
+        digits = tr("Leave blank to keep it") if optional else digits
         self._first, self._again = Field(digits, secret=True), Field(secret=True)
         for field in (self._first, self._again):
             field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]*"), self))
@@ -79,7 +83,8 @@ class NewPin(QWidget):
 
     def value(self) -> str:
         """Return the PIN, or raise `UserError`."""
-        check_pin_form(self._first.text())
+        if self._first.text() or not self._optional:
+            check_pin_form(self._first.text())
         if self._again.text() != self._first.text():
             self._again.selectAll()
             self._again.setFocus()
@@ -88,12 +93,30 @@ class NewPin(QWidget):
 
 
 class AdminPinDialog(Dialog):
+    """Makes the site's first admin, and signs them in."""
+
     def __init__(self, parent: QWidget, context: Context) -> None:
         pin = NewPin()
         text = tr("The kiosk shows only the check-in screen until this PIN is entered.")
         super().__init__(parent, tr("Choose an admin PIN"), pin, text=text)
         self.add_cancel()
-        self.add_action(tr("Set PIN"), lambda: set_admin_pin(context.store, pin.value()))
+        context.jobs.add_write(
+            self,
+            tr("Set PIN"),
+            lambda: partial(set_admin_pin, pin=pin.value()),
+            partial(setattr, context, "operator"),
+        )
+
+
+class OwnPinDialog(Dialog):
+    def __init__(self, parent: QWidget, context: Context) -> None:
+        pin = NewPin()
+        text = tr("Choose one that is hard to guess: no repeats, and no runs such as 1234.")
+        super().__init__(parent, tr("Change your PIN"), pin, text=text)
+        self.add_cancel()
+        context.jobs.add_write(
+            self, tr("Set PIN"), lambda: partial(change_own_pin, pin=pin.value())
+        )
 
 
 def explained(title: str, advice: str | Label, control: QWidget) -> QLayout:

@@ -4,14 +4,21 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
-from facedesk.core.people.pins import has_admin_pin
+from facedesk.core.people.operators import has_admin_pin
 from facedesk.core.records.settings import Value
 from facedesk.core.system.autostart import start_at_login, starts_at_login
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
-from facedesk.gui.pages.common.fields import AdminPinDialog, Section, ZoneChoice, explained
+from facedesk.core.system.language import LANGUAGES, countries, tr
+from facedesk.gui.pages.common.fields import (
+    AdminPinDialog,
+    OwnPinDialog,
+    Section,
+    ZoneChoice,
+    explained,
+)
 from facedesk.gui.pages.settings.camera import CameraChoice
 from facedesk.gui.pages.settings.models import ModelsSection
+from facedesk.gui.pages.settings.operators import OperatorsCard
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card, Page
@@ -74,6 +81,16 @@ class GeneralSection(Section):
                 zone,
             ),
             explained(
+                tr("Language"),
+                tr("Each person can also have their own, for the check-in screen."),
+                self.choice("language", dict(LANGUAGES.items())),
+            ),
+            explained(
+                tr("Country"),
+                tr("Sets how dates and times are written, and the size of paper."),
+                self.choice("region", {"": tr("As the time zone suggests"), **countries()}),
+            ),
+            explained(
                 tr("Appearance"),
                 tr("The window's colours."),
                 self.choice("theme", themes),
@@ -94,14 +111,15 @@ class GeneralSection(Section):
             ),
             title=tr("Kiosk"),
         )
-        self.hold(site, kiosk)
+        self.hold(site, kiosk, OperatorsCard(context))
 
     def _name_pin_button(self) -> None:
         exists = has_admin_pin(self.context.store)
         self._pin.setText(tr("Change admin PIN") if exists else tr("Set an admin PIN"))
 
     def _change_pin(self) -> None:
-        if AdminPinDialog(self, self.context).ask():
+        dialog = OwnPinDialog if self.context.operator else AdminPinDialog
+        if dialog(self, self.context).ask():
             self._name_pin_button()
             self.context.notify(tr("The new admin PIN is in force."))
 

@@ -3,14 +3,15 @@ from datetime import timedelta
 
 import pytest
 
-from facedesk.core.people import pins
-from facedesk.core.people.pins import TooManyTries, WrongPin
+from facedesk.core.people import operators, pins
+from facedesk.core.people.rate_limit import TooManyTries, WrongPin
 from facedesk.core.people.roster import save_person, set_active
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
 from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.opening import open_store
 from facedesk.core.system.errors import UserError
+from support.operators import check_admin_pin
 from support.site import DAY, NOW, files_holding
 
 SECOND = timedelta(seconds=1)
@@ -66,13 +67,13 @@ def test_one_guess_tried_on_many_ids_or_badges_is_slowed(store):
 
 
 def test_a_clock_set_back_does_not_lock_the_admin_out_and_failures_are_audited(store):
-    pins.set_admin_pin(store, "1357")
+    operators.set_admin_pin(store, "1357")
     for _ in range(3):
-        refusal(pins.check_admin_pin, store, "0000", NOW)
+        refusal(check_admin_pin, store, "0000", NOW)
     earlier = NOW - 365 * DAY
-    assert refusal(pins.check_admin_pin, store, "1357", earlier).seconds == 5
-    pins.check_admin_pin(store, "1357", earlier + 5 * SECOND)
-    assert len(audit.entries(store, search="wrong admin PIN")) == 3
+    assert refusal(check_admin_pin, store, "1357", earlier).seconds == 5
+    check_admin_pin(store, "1357", earlier + 5 * SECOND)
+    assert len(audit.entries(store, search="wrong operator PIN")) == 3
 
 
 def test_a_badge_belongs_to_one_person_whatever_caps_lock_does(store):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from facedesk.core.backup import damage
 from facedesk.core.backup.portable import recover_keys, write_portable
 from facedesk.core.backup.restore import restore
-from facedesk.core.people import pins
+from facedesk.core.people import operators, pins
 from facedesk.core.people.roster import all_people, find_person, save_person
 from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.records.person import Person
@@ -16,6 +16,7 @@ from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.failures import DatabaseDamaged
 from facedesk.core.system.errors import Cancelled, UserError
+from support.operators import check_admin_pin
 from support.site import (
     DAY,
     NOW,
@@ -52,7 +53,7 @@ def test_a_portable_backup_restores_everything_on_a_new_computer(site, tmp_path,
     with open_store(site) as store:
         pins.set_pin(store, "1", "2468")
         pins.set_badge(store, "2", "B-2")
-        pins.set_admin_pin(store, "1357")
+        operators.set_admin_pin(store, "1357")
         assert write_portable(store, file, "Caf\u00e9 au lait") == []
     assert b"Zebulon" not in file.read_bytes()
     move_to_new_computer(monkeypatch, tmp_path / "new home")
@@ -61,7 +62,7 @@ def test_a_portable_backup_restores_everything_on_a_new_computer(site, tmp_path,
         assert (enrolled(store), count(store, "punches")) == ({"1", "2"}, 2)
         assert pins.check_pin(store, "1", "2468", NOW).id == "1"
         assert pins.check_badge(store, "B-2", NOW).id == "2"
-        pins.check_admin_pin(store, "1357", NOW)
+        check_admin_pin(store, "1357", NOW)
         assert load_settings(store).organisation == "Acme"
         assert audit.find_tampering(store) is None
         assert len(audit.entries(store, search="enrolled")) == 2

@@ -25,7 +25,7 @@ def test_the_kiosk_shows_no_roster_until_the_admin_pin_and_relocks(desk, site, f
 
     def wrong_then_right(dialog):
         desk.tap("1111")
-        assert "not the admin PIN" in words(dialog)
+        desk.wait_until(lambda: "not the PIN of Admin" in words(dialog))
         desk.tap("9274")
 
     def story():

@@ -90,6 +90,7 @@ def search_people(
     *,
     department: str | None = None,
     active: bool | None = None,
+    has_face: bool | None = None,
     limit: int = -1,
     offset: int = 0,
 ) -> list[Listed]:
@@ -98,6 +99,8 @@ def search_people(
     They come in order of name. Case and accents do not count.
     """
     where, parameters = _filter(text, department, active)
+    if has_face is not None:
+        where += f" AND uuid {'IN' if has_face else 'NOT IN'} (SELECT person FROM shots)"
     rows = store.db.execute(
         f"SELECT {_COLUMNS}, (SELECT count(*) FROM shots WHERE person = people.uuid), "
         f"{_HAS.format('pin')}, {_HAS.format('badge')} FROM people WHERE uuid IN "

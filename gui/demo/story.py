@@ -20,9 +20,9 @@ from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.system.language import tr
 from facedesk.gui.demo.camera import SampleCamera
+from facedesk.gui.live.questions import ConsentDialog
 from facedesk.gui.live.verdicts import VerdictView
 from facedesk.gui.shell.window import Window
-from facedesk.gui.widgets.dialogs import Dialog
 
 _NEWCOMER: Final = (10, Person("1001", "Maya Lindqvist", "Design"))
 _STAFF: Final = (
@@ -115,8 +115,9 @@ class Story(QObject):
             if number == 0:
                 yield QApplication.activeModalWidget
                 yield Moment("consent", tr("Maya is new. First she reads the notice."))
-                if isinstance(dialog := QApplication.activeModalWidget(), Dialog):
-                    dialog.accept()
+                if isinstance(dialog := QApplication.activeModalWidget(), ConsentDialog):
+                    dialog.signature.setText(person.name)
+                    dialog.agree.click()
             yield lambda taken=number: len(panel.shots.shots) > taken  # type: ignore[misc]
         yield Moment("enroll", tr("Three shots are taken. One would be enough."))
         panel.save()

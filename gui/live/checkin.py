@@ -1,6 +1,5 @@
 """The Check-in panel."""
 
-from contextlib import suppress
 from typing import Final
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,14 +7,13 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
-from facedesk.core.faces.pipeline import Pipeline, Scene
-from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.pipeline import Scene
 from facedesk.core.records.punch import Method
 from facedesk.core.records.text import normal_id
-from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.gui.live.forms import PinForm, VisitorForm
 from facedesk.gui.live.lobby import Lobby
+from facedesk.gui.live.looks import Recognise
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.reception import Reception
 from facedesk.gui.live.stage import Stage
@@ -40,7 +38,7 @@ class CheckInPanel(Panel):
         self._look_alikes: tuple[str, ...] = ()
         self._claimed: str | None = None
         self._disowned: set[str] = set()
-        self._expected: tuple[Pipeline, str | None] | None = None
+        self.look = Recognise(None)
         self._abandoned = QTimer(self, singleShot=True, interval=_ABANDONED_MS)
 
         self.lobby.pin_requested.connect(self._ask_id)
@@ -70,16 +68,6 @@ class CheckInPanel(Panel):
     def note_activity(self) -> None:
         if self._abandoned.isActive():
             self._abandoned.start()
-
-    def look(self, pipeline: Pipeline, frame: Frame) -> Scene:
-        claimed = self._claimed
-        if self._expected != (pipeline, claimed):
-            self._expected = (pipeline, claimed)
-            pipeline.expect(None)
-            # An ID with no face is left to its PIN, and the desk does not say which IDs exist.
-            with suppress(UserError):
-                pipeline.expect(claimed)
-        return pipeline.see(frame.image, frame.time)
 
     def show_scene(self, scene: Scene) -> None:
         if scene.decision:
@@ -146,7 +134,7 @@ class CheckInPanel(Panel):
             return
         self._open(self.pin)
         if self._wants_id:
-            self._claimed = normal_id(person_id)
+            self._claim(normal_id(person_id))
         note = tr("Or just look at the camera.") if self._wants_id else ""
         self.pin.ask_pin(person_id, note)
 
@@ -163,15 +151,21 @@ class CheckInPanel(Panel):
         self._visitor.begin()
 
     def _open(self, form: QWidget) -> None:
-        self._claimed = None
+        self._claim(None)
         self._forms.setCurrentWidget(form)
         self._abandoned.start()
 
     def _rest(self) -> None:
-        self._claimed, self._look_alikes = None, ()
+        self._claim(None)
+        self._look_alikes = ()
         self._disowned.clear()
         self._abandoned.stop()
         self.pin.ask_id()
         self._forms.setCurrentWidget(self.lobby)
         if self.isVisible():
             self.setFocus()
+
+    def _claim(self, person_id: str | None) -> None:
+        if person_id != self._claimed:
+            self._claimed = person_id
+            self.look_with(Recognise(person_id))

@@ -1,112 +1,105 @@
-"""The Enroll panel."""
+"""The Enroll panel. It gathers a `Draft`, and does what `next_step` says until that is saved."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Final
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from facedesk.core.faces.burst import Burst
-from facedesk.core.faces.engine import ShotRefused
+from facedesk.core.faces.face_data import shot_ids
 from facedesk.core.faces.pipeline import Pipeline, Scene
-from facedesk.core.faces.vision.camera import Frame
-from facedesk.core.faces.vision.images import UnreadablePhoto, read_photo
-from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.faces.vision.shot import Shot
-from facedesk.core.people.enrollment import MOST_SHOTS, enroll
-from facedesk.core.people.roster import find_person, get_person
-from facedesk.core.people.shot_review import Review, review, take_shot
-from facedesk.core.privacy.consent import has_consent
-from facedesk.core.records.consent import Consent
+from facedesk.core.people import enrollment_steps as steps
+from facedesk.core.people.enrollment import shots_from_photos
+from facedesk.core.people.roster import find_person
+from facedesk.core.people.shot_review import take_shot
 from facedesk.core.records.person import Person
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
-from facedesk.gui.live.enroll_form import Applicant, EnrollForm
+from facedesk.core.system.language import tr, trn
+from facedesk.gui.live import questions
+from facedesk.gui.live.enroll_form import EnrollForm
+from facedesk.gui.live.enrolled import Enrolled
+from facedesk.gui.live.looks import TakeShots, watch
 from facedesk.gui.live.panel import Panel
-from facedesk.gui.live.questions import ask_about_duplicate, ask_consent
 from facedesk.gui.live.shots import Shots
 from facedesk.gui.live.stage import Stage
 from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
-from facedesk.gui.widgets.cards import Banner, EmptyState
+from facedesk.gui.widgets.cards import Banner
 from facedesk.gui.widgets.dialogs import describe
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.text import Label
 
 _PROBLEMS_SHOWN: Final = 2
+_FACE, _NO_FACE = range(2)
 
 
 class EnrollPanel(Panel):
-    check_in_requested = Signal()
-    _burst_went_on = Signal(object, object, bool)
+    _shots_taken = Signal(object, object, bool)
 
     def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__(context, stage, recognition)
         self.form = EnrollForm(context.store, self)
         self.shots = Shots()
-        self._agreed: tuple[str, Consent] | None = None
-        self._burst: Burst | None = None
-        self._from_burst: set[Shot] = set()
+        self.enrolled = Enrolled()
+        self._agreement: steps.Agreement | None = None
+        self._passed: set[str] = set()
         self._lay_out()
-        self._burst_went_on.connect(self._follow_burst)
+        self._shots_taken.connect(self._add_guided_shots)
         self.shots.changed.connect(self._count)
+        self.form.found.connect(self._show_person)
+        self.enrolled.new_requested.connect(self.begin)
+        self.enrolled.next_requested.connect(self.enroll_next)
         self.forget()
 
     def begin(self, person_id: str = "") -> None:
-        """Start on a new person, or on more shots of one who is on the roster."""
+        """Start on a new person, or on one who is on the roster."""
         self.forget()
         if person := find_person(self.context.store, person_id):
-            self._title.setText(tr("Add a look"))
-            self.form.show(person)
-        self.form.name.setFocus()
+            self._show_person(person)
+        else:
+            self.form.name.setFocus()
+
+    def enroll_next(self) -> None:
+        """Go on to the next person who has no face. Each is offered once in a sitting."""
+        if person := steps.next_without_face(self.context.store, self._passed):
+            self._passed.add(person.id)
+            self.begin(person.id)
+        else:
+            self._passed.clear()
+            self.begin()
+            self._note.say(tr("That was the last person with no face."), "good")
 
     def forget(self) -> None:
         super().forget()
-        self._set_burst(None)
-        self._agreed = None
+        self._agreement = None
         self._title.setText(tr("Enroll"))
         self.form.show(None)
         self.shots.drop(self.shots.shots)
-        self._way.choose(0)
+        self._way.choose(_FACE)
         self._note.say("")
+        self._offer_next()
         self._pages.setCurrentIndex(0)
         self.setEnabled(True)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._offer_next()
+
     def hideEvent(self, event: QHideEvent) -> None:
-        self._set_burst(None)
-        if self._pages.currentWidget() is self._enrolled:
+        self._guide(False)
+        if self._pages.currentWidget() is self.enrolled:
             self.forget()
 
-    def look(self, pipeline: Pipeline, frame: Frame) -> Scene:
-        scene = pipeline.watch(frame.image, frame.time)
-        if (burst := self._burst) and not burst.done:
-            hint = burst.offer(frame.image, frame.time)
-            scene = replace(scene, hint=hint or Hint.MOVE_A_LITTLE)
-            self._burst_went_on.emit(burst, tuple(burst.shots), burst.done)
-        return scene
-
     def show_scene(self, scene: Scene) -> None:
-        if self._way.current == 0 and self._pages.currentWidget() is not self._enrolled:
+        if self._way.current == _FACE and self._pages.currentWidget() is not self.enrolled:
             super().show_scene(scene)
         else:
             self.stage.hint.say("")
 
     def open_photos(self, paths: list[Path]) -> None:
-        def work(pipeline: Pipeline) -> tuple[list[Shot], list[str]]:
-            shots, problems = [], []
-            for path in paths[:MOST_SHOTS]:
-                try:
-                    shots.append(take_shot(pipeline.recogniser.engine, read_photo(path)))
-                except UnreadablePhoto as error:
-                    problems.append(f"{path.name}: {error.cause}.")
-                except ShotRefused as error:
-                    problems.append(f"{path.name}: {error}")
-            return shots, problems
-
         def done(answer: tuple[list[Shot], list[str]]) -> None:
             shots, problems = answer
             self.shots.add(shots)
@@ -115,38 +108,34 @@ class EnrollPanel(Panel):
                 lines.append(tr("Other photos not used: {}.").format(more))
             self._note.say("\n".join(lines), "warn")
 
-        self._way.choose(0)
+        self._way.choose(_FACE)
         if self._may_capture():
-            self.ask(work, done, self._fail)
+            self.ask(lambda on: shots_from_photos(on.recogniser.engine, paths), done, self._fail)
 
     def take_one(self) -> None:
+        def work(pipeline: Pipeline) -> list[Shot]:
+            return [take_shot(pipeline.recogniser.engine, image)]
+
         if self._may_capture():
             image = self.stage.camera.snapshot()
-            self.ask(
-                lambda pipeline: [take_shot(pipeline.recogniser.engine, image)],
-                self.shots.add,
-                self._fail,
-            )
+            self.ask(work, self.shots.add, self._fail)
 
-    def toggle_burst(self) -> None:
-        if self._burst:
-            self._set_burst(None)
+    def toggle_guided_shots(self) -> None:
+        if isinstance(self.look, TakeShots):
+            self._guide(False)
         elif self.stage.camera.snapshot() is not None and self._may_capture():
-            self.ask(
-                lambda pipeline: Burst(pipeline.recogniser.engine), self._set_burst, self._fail
-            )
+            self._guide(True)
 
     def save(self) -> None:
-        self._set_burst(None)
-        try:
-            self._save(self.form.read(), self.shots.shots if self._way.current == 0 else [])
-        except UserError as error:
-            self._fail(error)
+        self._guide(False)
+        self._advance(self._draft())
 
     def _lay_out(self) -> None:
         self._title = Label(role="title")
+        self._next = Button(tr("Enroll next"), self.enroll_next, kind="quiet")
+        self._next.setToolTip(tr("Go through everyone on the roster who has no face yet"))
         self._way = Segments([tr("Face"), tr("PIN or badge only")])
-        self._guided = Button("", self.toggle_burst)
+        self._guided = Button("", self.toggle_guided_shots)
         photos = Button("", self.choose_photos, icon="image")
         photos.setAccessibleName(tr("Open photos"))
         photos.setToolTip(photos.accessibleName())
@@ -154,127 +143,109 @@ class EnrollPanel(Panel):
         no_face = tr("It counts just the same. No picture is taken or kept.")
         ways = QStackedWidget()
         ways.addWidget(boxed(column(capture, (self.shots, 1), gap=8)))
-        ways.addWidget(EmptyState("dots-nine", tr("Give a PIN, a badge or both"), no_face))
+        ways.addWidget(Label(no_face, "muted", wrap=True, centred=True))
         self._way.chosen.connect(ways.setCurrentIndex)
-        self._way.chosen.connect(lambda: self._set_burst(None))
+        self._way.chosen.connect(lambda: self._guide(False))
         self._tally, self._note = Label(role="muted"), Banner()
+        self._save = Button(tr("Save"), self.save, icon="check", kind="primary")
         ending = row(
-            Button(tr("Clear"), self.begin, kind="quiet"),
-            STRETCH,
-            self._tally,
-            Button(tr("Save"), self.save, icon="check", kind="primary"),
+            Button(tr("Clear"), self.begin, kind="quiet"), STRETCH, self._tally, self._save
         )
+        heading = row(self._title, STRETCH, self._next)
         fields = (self.form.details, self._way, (ways, 1), self.form.credentials)
-        self._enrolled = EmptyState(
-            "check",
-            "",
-            "",
-            Button(tr("Next person"), self.begin),
-            Button(tr("Go to check-in"), self.check_in_requested.emit, kind="primary"),
-        )
-        self._enrolled.glyph.set("check", "good")
         self._pages = QStackedWidget()
-        self._pages.addWidget(boxed(column(self._title, *fields, self._note, ending, gap=10)))
-        self._pages.addWidget(self._enrolled)
+        self._pages.addWidget(boxed(column(heading, *fields, self._note, ending, gap=10)))
+        self._pages.addWidget(self.enrolled)
         self.body.addWidget(self._pages)
+
+    def _show_person(self, person: Person) -> None:
+        if shot_ids(self.context.store, person.id):
+            self._title.setText(tr("Add a look"))
+        self.form.show(person)
+        self._guided.setFocus()
+
+    def _offer_next(self) -> None:
+        if self.isVisible():
+            self._next.setVisible(bool(steps.next_without_face(self.context.store, set())))
 
     def _count(self) -> None:
         count = len(self.shots.shots)
-        many = tr("{} shots").format(count)
-        self._tally.setText("" if count == 0 else tr("1 shot") if count == 1 else many)
+        self._tally.setText(trn("{} shot", "{} shots", count).format(count) if count else "")
 
-    def _set_burst(self, burst: Burst | None) -> None:
-        self._burst, self._from_burst = burst, set()
-        self._guided.setText(tr("Stop") if burst else tr("Guided shots"))
+    def _guide(self, on: bool) -> None:
+        self.look_with(TakeShots(self._shots_taken.emit) if on else watch)
+        self._guided.setText(tr("Stop") if on else tr("Guided shots"))
 
-    def _follow_burst(self, burst: Burst, shots: tuple[Shot, ...], done: bool) -> None:
-        if burst is self._burst:
-            if new := [shot for shot in shots if shot not in self._from_burst]:
-                self._from_burst.update(new)
-                self.shots.add(new)
-            if done:
-                self._set_burst(None)
+    def _add_guided_shots(self, look: TakeShots, shots: list[Shot], enough: bool) -> None:
+        if look is self.look and (shots or enough):
+            self.shots.add(shots)
+            if enough:
+                self._guide(False)
                 self._note.say(tr("That is enough. Press Save."), "good")
+                self._save.setFocus()
+
+    def _draft(self) -> steps.Draft:
+        shots = tuple(self.shots.shots) if self._way.current == _FACE else ()
+        return replace(self.form.read(), shots=shots, agreement=self._agreement)
 
     def _may_capture(self) -> bool:
         """The notice comes before the first shot if it can, and before saving in any case."""
         self._note.say("")
-        return not self.form.name.text().strip() or self._agrees()
+        draft = self._draft()
+        return not (draft.name and steps.needs_consent(self.context.store, draft)) or self._agrees(
+            draft
+        )
 
-    def _agrees(self) -> bool:
-        name = self.form.name.text().strip()
-        if has_consent(self.context.store, self.form.id.text().strip()):
-            self._agreed = None
-            return True
-        if not self._agreed or self._agreed[0] != name:
-            consent = ask_consent(self, self.context, name)
-            self._agreed = (name, consent) if consent else None
-        if not self._agreed:
+    def _agrees(self, draft: steps.Draft) -> bool:
+        known = find_person(self.context.store, draft.person_id)
+        language = known.language if known else ""
+        self._agreement = questions.ask_consent(self, self.context, draft.name, language)
+        if not self._agreement:
             self.shots.drop(self.shots.shots)
-            self._way.choose(1)
-        return self._agreed is not None
+            self._way.choose(_NO_FACE)
+        return self._agreement is not None
 
-    def _save(self, applicant: Applicant, shots: list[Shot]) -> None:
-        if not (shots or applicant.pin or applicant.badge):
-            if self._way.current == 0:
-                raise UserError(tr("Take a shot first, or choose PIN or badge only."))
-            raise UserError(tr("Type a PIN, or scan a badge."))
-        known = find_person(self.context.store, applicant.person.id)
-        if known and known.name != applicant.person.name:
-            taken = tr("The ID {} belongs to {}.").format(known.id, known.name)
-            raise UserError(taken)
-        if not shots:
-            self.setEnabled(False)
-            self.context.jobs.run(
-                lambda store, progress: applicant.save(store),
-                lambda _: self._finish(applicant.person),
-                failed=self._fail,
-            )
-        elif self._agrees():
-            self.setEnabled(False)
-            self.ask(
-                lambda pipeline: review(pipeline.recogniser, applicant.person.id, shots),
-                partial(self._settle, applicant, shots),
-                self._fail,
-            )
-
-    def _settle(self, applicant: Applicant, shots: list[Shot], found: Review) -> None:
+    def _advance(self, draft: steps.Draft | None) -> None:
+        """Take the draft's next step. None is a question that was cancelled."""
         self.setEnabled(True)
-        store, consent = self.context.store, self._agreed[1] if self._agreed else None
-        if found.foreign:
-            self.shots.drop([shots[position] for position in found.foreign])
-            dropped = tr("Not saved. Shots dropped for not showing the same person: {}.")
-            self._note.say(dropped.format(len(found.foreign)), "warn")
+        if draft is None:
             return
-        if found.duplicate:
-            known = get_person(store, found.duplicate.person)
-            answer = ask_about_duplicate(self, self.context, applicant.person, shots[0], known)
-            if answer is None:
-                return
-            if answer == "same":
-                applicant, consent = replace(applicant, person=known), None
-        others = (each.person for each in found.look_alikes if each.person != applicant.person.id)
-        twins = [get_person(store, person_id) for person_id in others]
+        try:
+            step = steps.next_step(self.context.store, draft)
+        except UserError as error:
+            self._fail(error)
+            return
+        match step:
+            case steps.AskWhichPerson(namesakes):
+                self._advance(questions.ask_which_person(self, self.context, draft, namesakes))
+            case steps.AskConsent():
+                if self._agrees(draft):
+                    self._advance(replace(draft, agreement=self._agreement))
+            case steps.Encode():
+                self.setEnabled(False)
+                self.ask(lambda on: steps.encode(on.recogniser, draft), self._advance, self._fail)
+            case steps.DropShots(shots):
+                self.shots.drop(shots)
+                dropped = tr("Not saved. Shots dropped for not showing the same person: {}.")
+                self._note.say(dropped.format(len(shots)), "warn")
+            case steps.AskIfSameFace(known):
+                self._advance(questions.ask_if_same_face(self, self.context, draft, known))
+            case steps.Save():
+                self.setEnabled(False)
+                self.context.jobs.write(
+                    lambda store: steps.save_draft(store, draft),
+                    lambda saved: self._finish(*saved),
+                    parent=self,
+                    failed=self._fail,
+                )
 
-        def work(pipeline: Pipeline) -> None:
-            with pipeline.recogniser.store.transaction():
-                applicant.save(pipeline.recogniser.store)
-                enroll(pipeline.recogniser, applicant.person, shots, consent, bool(twins))
-
-        self.setEnabled(False)
-        self.ask(work, lambda _: self._finish(applicant.person, *twins), self._fail)
-
-    def _finish(self, person: Person, *look_alikes: Person) -> None:
+    def _finish(self, person: Person, look_alikes: list[Person]) -> None:
         self.forget()
-        advice = tr("Their ID is {}. They can check in now.").format(person.id)
-        if look_alikes:
-            names = ", ".join(other.name for other in look_alikes)
-            warning = tr("They look like {}, so the desk will ask them for a PIN.")
-            advice += f"\n\n{warning.format(names)} " + tr("Make sure that each has one.")
-        self._enrolled.title.setText(tr("{} is enrolled").format(person.name))
-        self._enrolled.advice.setText(advice)
-        self._pages.setCurrentWidget(self._enrolled)
-        self.context.refresh()
+        self._passed.add(person.id)
+        if self.isVisible():
+            self._pages.setCurrentWidget(self.enrolled)
+            waiting = steps.next_without_face(self.context.store, self._passed)
+            self.enrolled.tell(person, look_alikes, waiting)
 
     def _fail(self, error: Exception) -> None:
         self.setEnabled(True)

@@ -37,6 +37,7 @@ class LivePage(QWidget):
         self._stack = QStackedWidget()
         for panel in self.panels.values():
             self._stack.addWidget(panel)
+            panel.look_changed.connect(self._start_afresh)
         self.setLayout(row((self.stage, 1), self._stack, gap=16, margin=16))
         self.setAcceptDrops(True)
         camera.watchers.append(recognition.offer)

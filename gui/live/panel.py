@@ -4,13 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from PySide6.QtCore import Signal
+
 from facedesk.core.faces.pipeline import Pipeline, Scene
-from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.images import PHOTO_SUFFIXES
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.system.language import tr
+from facedesk.gui.live.looks import watch
 from facedesk.gui.live.stage import Stage
-from facedesk.gui.live.worker import PipelineThread
+from facedesk.gui.live.worker import Look, PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.dialogs import choose_files
@@ -19,14 +21,20 @@ Result = TypeVar("Result")
 
 
 class Panel(Card):
+    """`look` is what the pipeline's thread does with each frame while the panel is on show."""
+
+    look_changed = Signal()
+
     def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__()
         self.context, self.stage, self.recognition = context, stage, recognition
+        self.look: Look = watch
         self._turn = 0
 
-    def look(self, pipeline: Pipeline, frame: Frame) -> Scene:
-        """Look at a frame, on the recognition thread. Unless overridden, nobody is recognised."""
-        return pipeline.watch(frame.image, frame.time)
+    def look_with(self, look: Look) -> None:
+        if look is not self.look:
+            self.look = look
+            self.look_changed.emit()
 
     def show_scene(self, scene: Scene) -> None:
         hint = scene.hint if scene.faces else Hint.NO_FACE

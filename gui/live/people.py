@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Final
 
-from PySide6.QtCore import QStringListModel
+from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QCompleter, QLabel
 
 from facedesk.core.faces.face_data import crops_of
@@ -39,6 +39,8 @@ def portrait(store: Store, person: Person, size: int) -> QLabel:
 class PersonField(Field):
     """Suggests people as a name or an ID is typed."""
 
+    picked = Signal(Person)
+
     def __init__(self, store: Store, placeholder: str) -> None:
         super().__init__(placeholder)
         self._store = store
@@ -47,11 +49,18 @@ class PersonField(Field):
         completer = QCompleter(self._list, self)
         completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.setCompleter(completer)
+        # Queued, so that it follows the completer's own filling of the field.
+        completer.activated.connect(self._pick, Qt.ConnectionType.QueuedConnection)
         self.textEdited.connect(self._suggest)
+
+    @property
+    def suggested(self) -> Person | None:
+        """The suggestion that stands in the field, if one does."""
+        return self._suggested.get(self.text())
 
     def person(self) -> Person:
         text = self.text()
-        if chosen := self._suggested.get(text) or find_person(self._store, text):
+        if chosen := self.suggested or find_person(self._store, text):
             return chosen
         found = search_people(self._store, text, limit=2) if text.strip() else []
         if len(found) != 1:
@@ -62,3 +71,7 @@ class PersonField(Field):
         found = (listed.person for listed in search_people(self._store, text, limit=_SUGGESTIONS))
         self._suggested = {f"{person.name} ({person.id})": person for person in found}
         self._list.setStringList(list(self._suggested))
+
+    def _pick(self, text: str) -> None:
+        if person := self._suggested.get(text):
+            self.picked.emit(person)

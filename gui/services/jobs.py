@@ -15,8 +15,8 @@ from facedesk.core.site.opening import Store, open_store
 from facedesk.core.system.errors import Cancelled, UserError
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress
-from facedesk.gui.widgets.buttons import Button, Kind
 from facedesk.gui.widgets.dialogs import Dialog, describe, show_error
+from facedesk.gui.widgets.styled_button import Kind, StyledButton
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +65,6 @@ class ProgressDialog(Dialog):
         super().__init__(parent, title, bar, width=420)
         self._bar, self._job = bar, job
         self._cancel = self.add_cancel()
-        # Only its own window, so that a kiosk on another screen goes on working.
-        modality = Qt.WindowModality
-        self.setWindowModality(modality.WindowModal if parent else modality.ApplicationModal)
         timer = QTimer(self, interval=100)
         timer.timeout.connect(self._show_progress)
         timer.start()
@@ -134,20 +131,15 @@ class Jobs(QObject):
         prepare: Callable[[], Callable[[Store], Result]],
         done: Callable[[Result], object] | None = None,
         kind: Kind = "primary",
-    ) -> Button:
+    ) -> StyledButton:
         """Give `dialog` a button that writes and then closes it, or shows the error in it.
 
         `prepare` reads the fields, on the GUI thread, and returns the write. Both may refuse.
         """
 
         def start() -> None:
-            try:
-                work = prepare()
-            except UserError as error:
-                refused(error)
-            else:
-                button.setEnabled(False)
-                self.write(work, written, parent=dialog, failed=refused)
+            self.write(prepare(), written, parent=dialog, failed=refused)
+            button.setEnabled(False)
 
         def written(result: Result) -> None:
             dialog.accept()

@@ -176,7 +176,7 @@ class Window(QWidget):
         stage.video_requested.connect(self._play_video)
         stage.demo_requested.connect(self._play_demo)
         check_in.lobby.admin_requested.connect(self._let_admin_in)
-        self.live.enroll.check_in_requested.connect(lambda: self.go("check-in"))
+        self.live.enroll.enrolled.check_in_requested.connect(lambda: self.go("check-in"))
         self._activity.touched.connect(self.lock.note_activity)
         self._activity.touched.connect(check_in.note_activity)
         self._activity.scanned.connect(check_in.take_badge)

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QWidget
 
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
-from facedesk.gui.widgets.buttons import Button, Kind
 from facedesk.gui.widgets.cards import TONE_ICONS, Banner
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import STRETCH, Part, column, row
+from facedesk.gui.widgets.styled_button import Kind, StyledButton
 from facedesk.gui.widgets.text import Label
 from facedesk.gui.widgets.theme import Tone
 
@@ -56,41 +56,51 @@ class Dialog(Modal):
         width: int = 480,
     ) -> None:
         super().__init__(parent.window() if parent else None)
+        _block_own_window_only(self)
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.problem = Banner()
         self.body = column(*([Label(text, wrap=True)] if text else []), *parts)
         self._buttons = row(STRETCH)
         glyph = [Glyph(TONE_ICONS[tone], tone, 40, disc=True)] if tone else []
-        heading = row(*glyph, (Label(title, "heading", wrap=True), 1), gap=12)
+        self._title = Label(title, "heading", wrap=True)
+        heading = row(*glyph, (self._title, 1), gap=12)
         self.setLayout(
             column(heading, (self.body, 1), self.problem, 4, self._buttons, gap=14, margin=24)
         )
 
-    def add_cancel(self, text: str = "") -> Button:
-        button = Button(text or tr("Cancel"), self.reject)
-        self._buttons.addWidget(button)
-        return button
+    def set_title(self, title: str) -> None:
+        self.setWindowTitle(title)
+        self._title.setText(title)
+
+    def add_cancel(self, text: str = "") -> StyledButton:
+        return self.add_button(text or tr("Cancel"), self.reject, "plain")
 
     def add_action(
         self, text: str, act: Callable[[], object] | None = None, kind: Kind = "primary"
-    ) -> Button:
+    ) -> StyledButton:
         """Add a button that calls `act` and accepts. A `UserError` is shown and keeps it open."""
+
+        def act_and_accept() -> None:
+            if act:
+                act()
+            self.accept()
+
+        return self.add_button(text, act_and_accept, kind)
+
+    def add_button(
+        self, text: str, act: Callable[[], object], kind: Kind = "primary"
+    ) -> StyledButton:
+        """Add a button that leaves it to `act` to close the dialog. A `UserError` is shown."""
 
         def attempt() -> None:
             try:
-                if act:
-                    act()
+                act()
             except (UserError, OSError) as error:
                 self.problem.say(str(error), "bad")
-            else:
-                self.accept()
 
-        return self.add_button(text, attempt, kind)
-
-    def add_button(self, text: str, act: Callable[[], object], kind: Kind = "primary") -> Button:
-        """Add a button that leaves it to `act` to close the dialog."""
-        button = Button(text, act, kind=kind)
+        button = StyledButton(text, kind=kind)
+        button.clicked.connect(attempt)
         self._buttons.addWidget(button)
         button.setDefault(kind == "primary")
         return button
@@ -166,6 +176,13 @@ def choose_destination(
 
 def _choose(dialog: QFileDialog, mode: QFileDialog.FileMode) -> list[Path]:
     dialog.setFileMode(mode)
+    _block_own_window_only(dialog)
     chosen = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     dialog.deleteLater()
     return chosen
+
+
+def _block_own_window_only(dialog: QDialog) -> None:
+    """Leave a kiosk on another screen working."""
+    modality = Qt.WindowModality
+    dialog.setWindowModality(modality.WindowModal if dialog.parent() else modality.ApplicationModal)

@@ -2,7 +2,7 @@
 
 from typing import Final, TypeAlias, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from facedesk.core.system.language import language
 from facedesk.gui.widgets.text import Label
 
 STRETCH: Final = None
@@ -90,3 +91,8 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear(inner)
+
+
+def follow_language(widget: QWidget) -> None:
+    """Lay a widget out from right to left if the language now spoken is written that way."""
+    widget.setLayoutDirection(QLocale(language()).textDirection())

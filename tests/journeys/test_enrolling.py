@@ -32,7 +32,7 @@ def test_no_face_is_kept_without_consent_and_consent_is_kept_as_read(desk, site)
         desk.fill("Name", "Ada")
         with answering("I do not agree"):
             desk.click("Save")
-        desk.sees("Give a PIN, a badge or both")
+        desk.sees("No picture is taken")
         assert list(all_people(site)) == []
 
         with answering("I agree"):

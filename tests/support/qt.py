@@ -104,6 +104,8 @@ def _give(answer, dialog):
         dialog.findChild(QLineEdit, "fileNameEdit").setText(os.fspath(answer))
         dialog.accept()
     elif isinstance(answer, str):
+        if answer == "I agree" and (signature := visible(dialog, QLineEdit)):
+            signature[0].setText(dialog.windowTitle().rpartition(", please")[0])
         click(dialog, answer)
     else:
         answer(dialog)

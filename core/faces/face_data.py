@@ -37,6 +37,7 @@ __all__ = [
     "mark_look_alikes",
     "marked_as_look_alikes",
     "read_crop",
+    "rebind",
     "shot_ids",
     "shots_without_template",
     "templates",
@@ -141,6 +142,13 @@ def add_templates(store: Store, model: str, made: Iterable[tuple[str, bytes]]) -
                 stored.put_template(
                     store, shot_id, model, cipher.encrypt(template, owner[1], model)
                 )
+
+
+def rebind(store: Store, sealed: bytes, old: str, new: str, model: str = _CROP) -> bytes | None:
+    """Return a crop or a template encrypted for another label, or None if it is damaged."""
+    cipher = _Cipher(store)
+    plain = cipher.decrypt(sealed, old, model)
+    return None if plain is None else cipher.encrypt(plain, new, model)
 
 
 def mark_look_alikes(store: Store, first_id: str, second_id: str) -> None:

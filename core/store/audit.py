@@ -1,10 +1,15 @@
 """The rows of the audit log. core/site/audit.py chains and checks them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from facedesk.core.store.database import Store
 from facedesk.core.store.people import UUID_OF
+
+_ALL_UUIDS: Final = f"""WITH RECURSIVE same (uuid) AS (
+    SELECT {UUID_OF} UNION SELECT source FROM merges JOIN same ON target = uuid)
+SELECT uuid FROM same"""
+"""A person's UUID, and those of everyone who was merged into them."""
 
 
 class AuditRow(NamedTuple):
@@ -47,7 +52,7 @@ def in_chain_order(store: Store) -> Iterator[AuditRow]:
 
 
 def newest_first(store: Store, person_id: str | None) -> Iterator[AuditRow]:
-    whose, values = (f"WHERE person = {UUID_OF}", [person_id]) if person_id else ("", [])
+    whose, values = (f"WHERE person IN ({_ALL_UUIDS})", [person_id]) if person_id else ("", [])
     rows = store.db.execute(f"SELECT * FROM audit {whose} ORDER BY rowid DESC", values)
     return map(AuditRow._make, rows)
 

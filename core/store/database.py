@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from time import monotonic, sleep
 from types import TracebackType
 from typing import Any, Final, Self
 
@@ -17,6 +18,8 @@ from facedesk.core.system.files import sqlite_uri
 DATABASE_NAME: Final = "facedesk.db"
 APPLICATION_ID: Final = int.from_bytes(b"FDsk")
 BUSY_SECONDS: Final = 60
+LOCK_POLL_SECONDS: Final = 0.001
+"""A job that pauses for longer than this between its transactions lets any other writer in."""
 _PRAGMAS: Final = """
 PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
 PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON
@@ -84,12 +87,28 @@ class Store:
     @contextmanager
     def _immediate(self) -> Iterator[None]:
         # A deferred transaction that reads and then writes fails as "locked" without waiting.
-        self.db.execute("BEGIN IMMEDIATE")
+        self._take_write_lock()
         try:
             yield
             self.db.execute("COMMIT")
         finally:
             self.db.rollback()
+
+    def _take_write_lock(self) -> None:
+        # SQLite's own wait backs off to 100 ms, and would miss the gaps that a long job leaves.
+        execute, deadline = self.db.conn.execute, monotonic() + BUSY_SECONDS
+        execute("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    execute("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if "BUSY" not in error.sqlite_errorname or monotonic() > deadline:
+                        raise
+                sleep(LOCK_POLL_SECONDS)
+        finally:
+            execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
 
     def after_commit(self, action: Callable[["Store"], object]) -> None:
         """Run `action` once when the open transaction commits, and never if it is undone."""

@@ -30,7 +30,8 @@ CREATE INDEX corrections_by_person ON corrections (person);
 CREATE INDEX corrections_by_punch ON corrections (voided);
 
 CREATE VIEW standing_punches AS
-SELECT * FROM punches WHERE NOT EXISTS (SELECT 1 FROM corrections WHERE voided = punches.id);
+SELECT * FROM punches WHERE NOT EXISTS (SELECT 1 FROM corrections WHERE voided = punches.id)
+AND (import IS NULL OR import NOT IN (SELECT id FROM imports WHERE state != 'done'));
 
 CREATE TRIGGER punches_stay
 BEFORE UPDATE OF id, time, zone, direction, basis, method, clock_set_back, desk, import ON punches

@@ -9,7 +9,8 @@ from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.settings.model_list import megabytes
 from facedesk.gui.services.context import Context
-from facedesk.gui.shell.setup_steps import CameraStep, ModelsStep, PinStep, SiteStep
+from facedesk.gui.shell.setup_camera import CameraStep
+from facedesk.gui.shell.setup_steps import ModelsStep, PinStep, SiteStep
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner
 from facedesk.gui.widgets.dialogs import Modal

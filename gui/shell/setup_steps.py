@@ -3,23 +3,18 @@
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
-from facedesk.core.faces.vision.camera import CameraStatus, list_cameras
 from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.records.settings import check_setting
 from facedesk.core.records.text import check_text
 from facedesk.core.site.settings import change_settings, mark_set_up
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import later, tr
-from facedesk.gui.live.camera import Camera
-from facedesk.gui.live.feed import Feed
 from facedesk.gui.pages.common.fields import NewPin, ZoneChoice
-from facedesk.gui.pages.settings.camera import CameraChoice
 from facedesk.gui.pages.settings.model_list import ModelList
 from facedesk.gui.services.context import Context
-from facedesk.gui.widgets.cards import Card, EmptyState
+from facedesk.gui.widgets.cards import Card
 from facedesk.gui.widgets.layout import STRETCH, Part, column, form, scrolling
 from facedesk.gui.widgets.text import Field, Label
 
@@ -71,55 +66,6 @@ class SiteStep(Step):
             zone = ZoneInfo(str(check_setting("timezone", self._zone.zone)))
             there = self.context.now().astimezone(zone)
             self._clock.setText(tr("It is {:%H:%M} there now.").format(there))
-
-
-class CameraStep(Step):
-    """The camera is on only while this step is in view. One `for_this_run` is shown, not saved."""
-
-    def __init__(self, context: Context, for_this_run: str | None) -> None:
-        super().__init__(context, tr("Camera"))
-        self._camera, self._for_this_run = Camera(self), for_this_run
-        self.choice = CameraChoice()
-        self.choice.setAccessibleName(self.name)
-        first = next((camera.name for camera in list_cameras()), "")
-        self.choice.show_source(for_this_run or context.settings.camera or first)
-        self.choice.chosen.connect(self._camera.play)
-        self.setFocusProxy(self.choice)
-        self.feed = Feed()
-        self._trouble = EmptyState("video-camera", "")
-        self._view = QStackedWidget()
-        self._view.addWidget(Card(self._trouble))
-        self._view.addWidget(self.feed)
-        self._camera.watchers.append(self.feed.offer)
-        self._camera.changed.connect(self._show_status)
-        self.hold(
-            tr("Can you see yourself?"),
-            tr("Put the camera at face height, with no bright window behind people."),
-            self.choice,
-            (self._view, 1),
-        )
-
-    def save(self) -> None:
-        if self.choice.source != self._for_this_run:
-            change_settings(self.context.store, camera=self.choice.source)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._camera.play(self.choice.source)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._camera.stop()
-        self.feed.clear()
-
-    def _show_status(self) -> None:
-        status = self._camera.status
-        self._view.setCurrentIndex(status is CameraStatus.LIVE)
-        missing = status is CameraStatus.MISSING
-        self._trouble.title.setText(tr("No camera found") if missing else status.text)
-        self._trouble.advice.setText(
-            ""
-            if status is CameraStatus.OPENING
-            else tr("You can go on, and connect one later. PINs and badges need no camera.")
-        )
 
 
 class PinStep(Step):

@@ -16,7 +16,7 @@ from facedesk.gui.pages.common.fields import (
     ZoneChoice,
     explained,
 )
-from facedesk.gui.pages.settings.camera import CameraChoice
+from facedesk.gui.pages.settings.camera import camera_settings
 from facedesk.gui.pages.settings.models import ModelsSection
 from facedesk.gui.pages.settings.operators import OperatorsCard
 from facedesk.gui.services.context import Context
@@ -135,9 +135,6 @@ class GeneralSection(Section):
 class CheckInSection(Section):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        camera = CameraChoice()
-        self.bind("camera", camera, lambda value: camera.show_source(str(value)))
-        camera.chosen.connect(lambda source: self.save("camera", source))
         ways: dict[Value, str] = {
             "open": tr("Just look at the camera"),
             "id-then-face": tr("Give an ID, then look"),
@@ -148,11 +145,7 @@ class CheckInSection(Section):
             10000: tr("Strict: 1 stranger in 10,000"),
         }
         desk = Card(
-            explained(
-                tr("Camera"),
-                tr("Remembered by name, so it is found again after a replug."),
-                camera,
-            ),
+            *camera_settings(self),
             explained(
                 tr("Sound"),
                 tr("Lets people know without looking at the screen."),

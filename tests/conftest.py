@@ -52,7 +52,7 @@ def built_in_models(pytestconfig):
 
 @pytest.fixture(scope="session")
 def recommended_models(pytestconfig):
-    """A models folder with FaceNet and minifasnet, which tests must leave as it is."""
+    """A models folder with EdgeFace, FaceNet and minifasnet, which tests must leave as it is."""
     models = pytestconfig.cache.mkdir("recommended-models")
     for name in SOURCES:
         if not is_installed(models, name):

@@ -8,7 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from facedesk.core.faces.matching.calibration import Calibration, find_calibration
-from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED, Encoder, load_encoder
+from facedesk.core.faces.matching.encoder import (
+    BUILT_IN,
+    RECOMMENDED,
+    WITH_FACENET,
+    Encoder,
+    load_encoder,
+)
 from facedesk.core.faces.matching.verdict import Outcome
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.networks.runtime import Notify, Runtime
@@ -114,8 +120,10 @@ def chosen_encoder(models: Path, setting: str) -> str:
     """Return the encoder set that a value of the `encoder` setting stands for."""
     if setting != "auto":
         return setting
-    present = all(is_installed(models, name) for name in RECOMMENDED.split("+"))
-    return RECOMMENDED if present else BUILT_IN
+    for encoder in (RECOMMENDED, WITH_FACENET):
+        if all(is_installed(models, name) for name in encoder.split("+")):
+            return encoder
+    return BUILT_IN
 
 
 def examine(detector: Detector, image: Image) -> MainFace:

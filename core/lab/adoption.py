@@ -11,7 +11,7 @@ import numpy as np
 
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import Calibration, own_calibration
-from facedesk.core.faces.matching.encoder import load_encoder
+from facedesk.core.faces.matching.encoder import TRAINED, load_encoder
 from facedesk.core.faces.networks.own import OwnEncoder, save_own
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.lab.comparison import Contender, Contest, hold_contest, recalibrated, weighted
@@ -89,7 +89,7 @@ def on_probation(
 
     Templates are filed under that name, so they never meet another model's.
     """
-    name = f"trained-{token_hex(4)}"
+    name = TRAINED + token_hex(4)
     try:
         save_own(models, OwnEncoder(name, base), networks)
         yield name

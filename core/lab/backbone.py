@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from facedesk.core.faces.matching.encoder import framed, has_int8, is_mirrored
+from facedesk.core.faces.matching.encoder import framed
 from facedesk.core.faces.networks.cache import variant
 from facedesk.core.faces.networks.catalogue import find_model
 from facedesk.core.faces.networks.conversion import EXPORTING, to_int8, to_onnx
@@ -57,7 +57,7 @@ class Backbone:
         for done, (name, network) in enumerate(self._networks.items()):
             progress(done, len(self._networks))
             files[name] = to_onnx(network.cpu())
-            if has_int8(name):
+            if find_model(name).int8:
                 files[variant(name, int8=True)] = to_int8(files[name], network.side)
         return files
 
@@ -91,11 +91,12 @@ class _TwoImages(nn.Module):
         for (name, network), both in zip(self.networks.items(), crops, strict=True):
             views = _views(name, both)
             outputs = network(views.flatten(0, 1))
-            embeddings.append(outputs.reshape(2, 1 + is_mirrored(name), -1).mean(1))
+            embeddings.append(outputs.reshape(2, views.shape[1], -1).mean(1))
         points = self.model.place(torch.cat(embeddings, 1))
         score = self.model.score(points[:1], points[1:])
         return -score if self.model.head is None else score.sigmoid()
 
 
 def _views(name: str, crops: Tensor) -> Tensor:
-    return torch.stack([crops, crops.flip(2)], 1) if is_mirrored(name) else crops[:, None]
+    mirrored = find_model(name).mirrored
+    return torch.stack([crops, crops.flip(2)], 1) if mirrored else crops[:, None]

@@ -7,6 +7,8 @@ from pathlib import Path
 from facedesk.core.faces.matching.calibration import Calibration, own_calibration
 from facedesk.core.faces.matching.encoder import load_encoder
 from facedesk.core.faces.matching.fitting import fit_calibration, require_people
+from facedesk.core.faces.networks.catalogue import ANY_ONNX, CATALOGUE
+from facedesk.core.faces.networks.own import base_of
 from facedesk.core.faces.networks.runtime import Notify, Runtime
 from facedesk.core.faces.networks.weights import announce_change
 from facedesk.core.faces.vision.detection import Detector
@@ -45,7 +47,9 @@ def fit_to_folder(
         notify(problem)
     found = found[found.good]
     fingerprint = load_encoder(runtime, encoder, exact=True).fingerprint()
-    calibration = fit_calibration(found.embeddings, found.people, fingerprint, seed)
+    # A set is scored as its first network is.
+    model = CATALOGUE.get(base_of(models, encoder).partition("+")[0], ANY_ONNX)
+    calibration = fit_calibration(found.embeddings, found.people, fingerprint, model, seed)
     return Fitted(calibration, len(set(found.people)), len(found.people))
 
 

@@ -90,10 +90,10 @@ def weighted(calibration: Calibration, weights: Floats, embeddings: Floats) -> C
     reliance = np.maximum(-weights, _LEAST_WEIGHT * np.abs(weights).mean())
     spread = (embeddings @ calibration.projection).var(0)
     stretch = reliance * np.sqrt(spread.sum() / (spread @ reliance**2))
-    cohort = calibration.cohort
-    cohort = replace(
-        cohort, centres=cohort.centres * stretch, whiteners=cohort.whiteners / stretch[:, None]
-    )
+    if cohort := calibration.cohort:
+        cohort = replace(
+            cohort, centres=cohort.centres * stretch, whiteners=cohort.whiteners / stretch[:, None]
+        )
     return replace(calibration, projection=calibration.projection * stretch, cohort=cohort)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from facedesk.core.faces.engine import Engine, chosen_encoder, load_calibrated
 from facedesk.core.faces.matching.calibration import calibrated_encoders, own_calibration
-from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED, framed, load_encoder
+from facedesk.core.faces.matching.encoder import framed, load_encoder
 from facedesk.core.faces.matching.fitting import require_people
 from facedesk.core.faces.networks import weights
 from facedesk.core.faces.networks.arcface import choose_feed
@@ -79,15 +79,16 @@ def add_model(
         before = chosen_encoder(models, load_settings(store).encoder)
         _move_in(trial, models)
     if calibrated:
-        _switch(store, models, "auto" if encoder == RECOMMENDED else encoder, before)
+        automatic = encoder == chosen_encoder(models, "auto")
+        _switch(store, models, "auto" if automatic else encoder, before)
     weights.announce_change(models)
     return calibrated or bool(model and model.role == "liveness")
 
 
 def encoder_with(name: str) -> str:
     """Return the encoder set in which a model serves. FaceNet gains from the built-in one."""
-    fused = name in CATALOGUE and CATALOGUE[name].role == "encoder"
-    return f"{BUILT_IN}+{name}" if fused else name
+    joins = CATALOGUE[name].joins if name in CATALOGUE else ""
+    return f"{joins}+{name}" if joins else name
 
 
 def usable_encoders(models: Path) -> list[str]:

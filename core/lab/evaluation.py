@@ -124,7 +124,12 @@ def evaluate_data(
     count = len(np.unique(people))
     return Evaluation(
         *(dataset.name, name, calibration, own_calibration(models, name).exists(), seed),
-        *(count, len(people), settings.strictness, threshold(settings.strictness, count)),
+        *(
+            count,
+            len(people),
+            settings.strictness,
+            threshold(settings.strictness, count, least=calibration.least_gallery),
+        ),
         _on_listed_pairs(metrics, templates, pairs) if pairs else metrics,
         open_set(calibration, templates, people, good, seed, judging),
         found.problems,

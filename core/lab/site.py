@@ -11,7 +11,7 @@ import numpy as np
 from facedesk.core.faces import face_data
 from facedesk.core.faces.matching.calibration import own_calibration
 from facedesk.core.faces.matching.gallery import Gallery
-from facedesk.core.faces.matching.templates import likeness, pool
+from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.lab.datasets import MOST_PHOTOS
 from facedesk.core.lab.evaluation import Evaluation, template_scorer
@@ -125,7 +125,7 @@ def _closest_pairs(gallery: Gallery, progress: Progress) -> list[tuple[str, str,
         return []
     shots = [gallery.shots(person) for person in people]
     sizes = np.array([len(own) for own in shots])
-    pooled = pool(np.concatenate(shots), sizes.cumsum() - sizes)
+    pooled = gallery.calibration.pool(np.concatenate(shots), sizes.cumsum() - sizes)
     found: list[tuple[float, int, int]] = []
     for start in range(0, len(people) - 1, _PEOPLE_AT_ONCE):
         progress(start, len(people))

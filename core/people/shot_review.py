@@ -6,7 +6,8 @@ from typing import Final
 
 from facedesk.core.faces.engine import Engine, ShotRefused
 from facedesk.core.faces.matching.gallery import MARGIN, Gallery
-from facedesk.core.faces.matching.templates import likeness, pool
+from facedesk.core.faces.matching.templates import likeness
+from facedesk.core.faces.matching.threshold import threshold
 from facedesk.core.faces.matching.verdict import Candidate
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.face import Floats, Image
@@ -54,7 +55,7 @@ def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Rev
     foreign = tuple(position for position in range(len(templates)) if position not in own)
     if not own:
         return Review(foreign, ())
-    probe = pool(templates[own])[0]
+    probe = gallery.calibration.pool(templates[own])[0]
     look_alikes = tuple(
         other
         for other in gallery.rank(probe)
@@ -65,6 +66,10 @@ def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Rev
     return Review(foreign, look_alikes)
 
 
+def _bar(gallery: Gallery, template: Floats, person_id: str, shots: Floats) -> float:
+    return threshold(gallery.strictness, 1, gallery.shift(template, person_id, shots))
+
+
 def _like_those_on_file(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
     """Each shot is judged alone, so that a stranger's shots cannot vouch for one another."""
     own = []
@@ -72,14 +77,18 @@ def _like_those_on_file(gallery: Gallery, person_id: str, templates: Floats) -> 
         verdict = gallery.judge(template, person_id)
         claimed, *rivals = verdict.candidates
         outdone = any(r.score >= max(verdict.threshold, claimed.score + MARGIN) for r in rivals)
-        if claimed.score >= verdict.threshold - _NEW_LOOK_ALLOWANCE and not outdone:
+        if (
+            claimed.score
+            >= _bar(gallery, template, person_id, gallery.shots(person_id)) - _NEW_LOOK_ALLOWANCE
+            and not outdone
+        ):
             own.append(position)
     return own
 
 
 def _like_most_others(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
     def belongs(template: Floats, shots: Floats) -> bool:
-        bar = gallery.threshold(True, gallery.shift(template, person_id, shots))
+        bar = _bar(gallery, template, person_id, shots)
         return gallery.score(template, shots) >= bar - _FIRST_SHOTS_ALLOWANCE
 
     own = [int(likeness(templates, templates).sum(1).argmax())]

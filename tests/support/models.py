@@ -11,7 +11,8 @@ FACENET = Path(
     os.environ.get("FACEDESK_TEST_FACENET", Path.home() / ".cache/facedesk-test/facenet-casia.pt")
 )
 MINIFASNET = DATA.parent / "models" / "minifasnet"
-SOURCES = {"facenet-casia": FACENET, "minifasnet": MINIFASNET}
+EDGEFACE = DATA.parent / "models" / "edgeface"
+SOURCES = {"edgeface": EDGEFACE, "facenet-casia": FACENET, "minifasnet": MINIFASNET}
 
 
 def model_source(name):

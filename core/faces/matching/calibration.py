@@ -1,15 +1,17 @@
 """What is known of how one encoder set spreads faces out. All of it is aggregate statistics."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Final, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from facedesk.core.faces.matching.templates import make_templates
+from facedesk.core.faces.matching.templates import make_templates, pool
+from facedesk.core.faces.matching.threshold import LEAST_GALLERY
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
@@ -48,9 +50,12 @@ class Calibration:
     """The networks' embeddings of a drawn face, end to end."""
     mean: Floats
     projection: Floats
-    cohort: Cohort
     levels: Floats
     """The likeness that has a score of 0, 0.5, 1 and so on up to `HIGHEST_SCORE`."""
+    cohort: Cohort | None = None
+    """With none, faces are compared by cosine."""
+    least_gallery: int = LEAST_GALLERY
+    """Thresholds assume at least this many enrolled people."""
 
     @property
     def width(self) -> int:
@@ -60,12 +65,19 @@ class Calibration:
     @cached_property
     def digest(self) -> str:
         """Templates can be compared only if they were made under the same digest."""
-        return sha256(self.projection.tobytes() + self.cohort.centres.tobytes()).hexdigest()[:8]
+        centres = self.cohort.centres if self.cohort else self.mean
+        return sha256(self.projection.tobytes() + centres.tobytes()).hexdigest()[:8]
 
     def templates(self, embeddings: Floats) -> Floats:
         """Return a template for each row of embeddings, which lie end to end in it."""
         points = (embeddings - self.mean) @ self.projection
-        return make_templates(points, self.cohort.credit(points))
+        if self.cohort:
+            return make_templates(points, self.cohort.credit(points))
+        return make_templates(points / np.linalg.norm(points, axis=1, keepdims=True))
+
+    def pool(self, templates: Floats, starts: ArrayLike = (0,)) -> Floats:
+        """Return one template for each person, given the row at which each one's shots start."""
+        return pool(templates, np.asarray(starts, np.intp), cosine=self.cohort is None)
 
     def score(self, likeness: Floats) -> Floats:
         """A score of s means that 1 pair of strangers in 10 to the power s is this alike."""
@@ -82,8 +94,8 @@ class Calibration:
 
     def save(self, path: Path) -> None:
         arrays = asdict(self)
-        arrays |= arrays.pop("cohort")
-        arrays["whiteners"] = arrays["whiteners"].astype(np.float16)
+        if cohort := arrays.pop("cohort"):
+            arrays |= cohort | {"whiteners": cohort["whiteners"].astype(np.float16)}
         path.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(path) as draft, draft.open("wb") as file:
             np.savez_compressed(file, **arrays)
@@ -93,8 +105,9 @@ class Calibration:
         try:
             with path.open("rb") as file, np.load(file) as stored:
                 arrays = {name: stored[name].astype(np.float32) for name in stored}
-            cohort = Cohort(*(arrays.pop(name) for name in ("centres", "whiteners", "log_weights")))
-            return cls(cohort=cohort, **arrays)
+            parts = [arrays.pop(part.name) for part in fields(Cohort) if part.name in arrays]
+            least = int(arrays.pop("least_gallery", LEAST_GALLERY))
+            return cls(cohort=Cohort(*parts) if parts else None, least_gallery=least, **arrays)
         except Exception as error:
             raise UserError(f"The calibration {path} is damaged. Make it again.") from error
 

@@ -14,10 +14,14 @@ from facedesk.core.faces.networks.runtime import Network, Runtime, onnx_network
 from facedesk.core.faces.vision.alignment import FRAMINGS, Framing
 from facedesk.core.faces.vision.face import Box, Face, Floats, Image
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.core.system.parallel import in_parallel
 
 BUILT_IN: Final = "resnet29"
-RECOMMENDED: Final = "resnet29+facenet-casia"
+WITH_FACENET: Final = "resnet29+facenet-casia"
+RECOMMENDED: Final = "edgeface"
+TRAINED: Final = "trained-"
+"""Begins the name of each encoder that was trained here."""
 _WELL_LIT: Final = 120
 _MOST_GAIN: Final = 4
 
@@ -32,7 +36,7 @@ class Part:
 
 
 class Encoder:
-    """`name` joins the names of its models with +, as in `RECOMMENDED`."""
+    """`name` joins the names of its models with +, as in `WITH_FACENET`."""
 
     def __init__(self, name: str, parts: list[Part]) -> None:
         self.name, self._parts = name, parts
@@ -45,7 +49,8 @@ class Encoder:
             views += [(index, view) for view in (crop, crop[:, ::-1])[: 1 + part.mirrored]]
         views.reverse()
         outputs: list[list[Floats]] = [[] for _ in self._parts]
-        for (index, _), output in zip(views, in_parallel(self._run, views), strict=True):
+        results = in_parallel(self._run, views) if len(views) > 1 else map(self._run, views)
+        for (index, _), output in zip(views, results, strict=True):
             outputs[index].append(output)
         return [np.mean(output, axis=0) for output in outputs]
 
@@ -70,20 +75,23 @@ class Encoder:
 
 
 def load_encoder(runtime: Runtime, name: str, exact: bool = False) -> Encoder:
-    """Load an encoder set. Unless `exact`, the CPU runs it with 8-bit arithmetic."""
+    """Load an encoder set. Unless `exact`, the CPU uses 8-bit arithmetic where it may."""
     trained, models = OwnEncoder(name, base=name), runtime.models
     if is_own(models, name) and (own := find_own(models, name)).base:
         trained = own
     return Encoder(name, [_part(runtime, part, trained, exact) for part in trained.base.split("+")])
 
 
-def has_int8(network: str) -> bool:
-    return network.startswith(("facenet", BUILT_IN))
-
-
-def is_mirrored(network: str) -> bool:
-    """The small network gains much from a second view; a large one gains little, at more cost."""
-    return network == BUILT_IN
+def encoder_title(name: str) -> str:
+    """Return what staff see in place of an encoder set's name."""
+    titles = {
+        BUILT_IN: tr("Built-in model"),
+        RECOMMENDED: "EdgeFace",
+        WITH_FACENET: "FaceNet",
+        "resnet29+facenet-vggface2": tr("Stronger FaceNet"),
+    }
+    own = tr("Trained here ({})") if name.startswith(TRAINED) else tr("Your own model ({})")
+    return titles.get(name) or own.format(name.removeprefix(TRAINED))
 
 
 def framed(framing: Framing, image: Image, face: Face) -> Image:
@@ -99,14 +107,15 @@ def _part(runtime: Runtime, name: str, trained: OwnEncoder, exact: bool) -> Part
             raise UserError(f"{name} is a trained encoder set, which cannot be joined to another.")
         network = arcface_network(read_network(models, own, name), own.feed)
         return Part(FRAMINGS["arcface"], network, mirrored=False)
-    model, int8 = find_model(name), has_int8(name) and not exact
+    model = find_model(name)
+    int8 = model.int8 and not exact
     if not model.framing:
         raise UserError(f"{name} is not a face encoder.")
     if name in trained.checksums:
         network = onnx_network(read_network(models, trained, variant(name, int8)))
     else:
         network = runtime.network(name, int8)
-    return Part(FRAMINGS[model.framing], network, is_mirrored(name))
+    return Part(FRAMINGS[model.framing], network, model.mirrored)
 
 
 def _brightened(crop: Image) -> Image:

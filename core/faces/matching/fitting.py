@@ -1,6 +1,7 @@
 """Making a calibration from the embeddings of labelled photos."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from statistics import NormalDist
 from typing import Final
@@ -11,12 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from facedesk.core.faces.matching.calibration import HIGHEST_SCORE, REACH, Calibration, Cohort
 from facedesk.core.faces.matching.templates import likeness, make_templates
+from facedesk.core.faces.networks.catalogue import Model
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.system.errors import UserError
 
 FEWEST_PEOPLE: Final = 30
 FEWEST_WITH_TWO_PHOTOS: Final = 10
-_DIMENSIONS: Final = 96
 _WHITENING: Final = 0.15
 _CLUSTERS: Final = 24
 _MIXTURES: Final = 2
@@ -32,18 +33,33 @@ Labels = NDArray[np.intp]
 
 
 def fit_calibration(
-    embeddings: Floats, people: ArrayLike, fingerprint: Sequence[Floats], seed: int = 0
+    embeddings: Floats,
+    people: ArrayLike,
+    fingerprint: Sequence[Floats],
+    model: Model,
+    seed: int = 0,
 ) -> Calibration:
     """`people` names each row's person. The same rows and seed give the same calibration."""
     require_people(people)
     labels = np.unique(people, return_inverse=True)[1]
     random = np.random.default_rng(seed)
-    mean = embeddings.mean(0)
-    projection = _projection(embeddings - mean, labels, [len(part) for part in fingerprint])
+    mean, widths = embeddings.mean(0), [len(part) for part in fingerprint]
+    projection = _projection(embeddings - mean, labels, widths, model)
+    unscaled = Calibration(
+        np.concatenate(fingerprint),
+        mean,
+        projection,
+        np.empty(0, np.float32),
+        None,
+        model.least_gallery,
+    )
+    if model.cosine:
+        rows = random.permutation(len(labels))[:_MOST_PAIRED]
+        templates, own = unscaled.templates(embeddings[rows]), labels[rows]
+        return replace(unscaled, levels=_levels(likeness(templates, templates)[own[:, None] < own]))
     points = (embeddings - mean) @ projection
     levels = _levels(_strangers(points, labels, random))
-    cohort = _cohort(points, labels, random)
-    return Calibration(np.concatenate(fingerprint), mean, projection, cohort, levels)
+    return replace(unscaled, levels=levels, cohort=_cohort(points, labels, random))
 
 
 def require_people(people: ArrayLike) -> None:
@@ -55,16 +71,18 @@ def require_people(people: ArrayLike) -> None:
         )
 
 
-def _projection(centred: Floats, labels: Labels, widths: list[int]) -> Floats:
-    """Weigh the networks equally, keep the main axes, and damp those on which one person varies."""
+def _projection(centred: Floats, labels: Labels, widths: list[int], model: Model) -> Floats:
+    """Weigh the networks equally, and keep the main axes."""
     parts = np.split(centred, np.cumsum(widths)[:-1], axis=1)
     balance = np.repeat([part.var(0).sum() ** -0.5 for part in parts], widths)
-    axes = np.linalg.eigh(np.cov(centred * balance, rowvar=False))[1][:, ::-1][:, :_DIMENSIONS]
+    axes = np.linalg.eigh(np.cov(centred * balance, rowvar=False))[1][:, ::-1][:, : model.width]
     projection = balance[:, None] * axes
-    points = centred @ projection
-    own = points - _group_means(points, labels)[labels]
-    spread, directions = np.linalg.eigh(own.T @ own)
-    projection = projection @ directions * (spread / spread.mean() + 0.3) ** -_WHITENING
+    if not model.cosine:
+        # Damp the axes on which one person varies. A network trained on cosines has done so itself.
+        points = centred @ projection
+        own = points - _group_means(points, labels)[labels]
+        spread, directions = np.linalg.eigh(own.T @ own)
+        projection = projection @ directions * (spread / spread.mean() + 0.3) ** -_WHITENING
     scaled: Floats = (projection / np.sqrt((centred @ projection).var(0).sum())).astype(np.float32)
     return scaled
 

@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 
 from facedesk.core.faces.matching.calibration import Calibration
-from facedesk.core.faces.matching.templates import likeness, pool
+from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.matching.threshold import site_shift, threshold
 from facedesk.core.faces.matching.verdict import Candidate, Outcome, Verdict
 from facedesk.core.faces.vision.face import Floats
@@ -41,7 +41,8 @@ class Gallery:
         }
         self.people = list(self._shots)
         sizes = np.array([len(shots) for shots in self._shots.values()]) // (4 * calibration.width)
-        self._pooled = pool(self._decode(b"".join(self._shots.values())), sizes.cumsum() - sizes)
+        templates = self._decode(b"".join(self._shots.values()))
+        self._pooled = calibration.pool(templates, sizes.cumsum() - sizes)
 
     def __contains__(self, person: str) -> bool:
         return person in self._shots
@@ -57,11 +58,12 @@ class Gallery:
         if len(self.people) > len(self._pooled):
             self._pooled = np.resize(self._pooled, (2 * len(self.people), self.calibration.width))
         row = len(self.people) - 1 if self.people[-1] == person else self.people.index(person)
-        self._pooled[row] = pool(self.shots(person))
+        self._pooled[row] = self.calibration.pool(self.shots(person))
 
     def threshold(self, one_to_one: bool = False, shift: float = 0) -> float:
         """Return the score that a match needs. With no `shift`, it is the least it can be."""
-        return threshold(self.strictness, 1 if one_to_one else len(self.people), shift)
+        people = 1 if one_to_one else len(self.people)
+        return threshold(self.strictness, people, shift, self.calibration.least_gallery)
 
     def shift(self, probe: Floats, person: str, shots: Floats) -> float:
         """Return how much more than usual this face and this person resemble everyone else here."""
@@ -75,7 +77,7 @@ class Gallery:
 
     def score(self, probe: Floats, shots: Floats) -> float:
         """Score a face against one person's shots."""
-        return self._scores(probe, pool(shots), [shots])[0]
+        return self._scores(probe, self.calibration.pool(shots), [shots])[0]
 
     def rank(self, probe: Floats) -> list[Candidate]:
         """Return the likeliest few people, best first."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from facedesk.core.faces.vision.face import Floats
 
-SMALLEST_GALLERY: Final = 100
+LEAST_GALLERY: Final = 100
 _SAFETY: Final = 0.1
 """A calibration is itself a sample, so aim at four fifths of the promised rate."""
 _SMALLEST_SITE: Final = 12
@@ -18,9 +18,14 @@ _ONE_FACE: Final = 7.5
 """Scores from here up come from twins or from one face under two IDs, not from the site."""
 
 
-def threshold(strictness: int, people: int, site_shift: float = 0) -> float:
-    """Return the score at which at most 1 stranger in `strictness` matches one of `people`."""
-    usual = math.log10(strictness * max(people, SMALLEST_GALLERY))
+def threshold(
+    strictness: int, people: int, site_shift: float = 0, least: int = LEAST_GALLERY
+) -> float:
+    """Return the score at which at most 1 stranger in `strictness` matches one of `people`.
+
+    A gallery counts as at least `least` people, which allows for a site whose people look alike.
+    """
+    usual = math.log10(strictness * max(people, least))
     # A shift well below 1 is mostly chance, so it counts only in part.
     believed = site_shift * min(max(site_shift, 0), 1)
     at_this_site = math.log10(strictness * max(people, _SMALLEST_SITE)) + believed

@@ -31,3 +31,8 @@ class Verdict:
     score: float | None = None
     person: str | None = None
     candidates: tuple[Candidate, ...] = ()
+
+    @property
+    def passed(self) -> tuple[str, ...]:
+        """The IDs of the candidates whose scores reached the threshold, even if none was named."""
+        return tuple(each.person for each in self.candidates if each.score >= self.threshold)

@@ -17,7 +17,7 @@ class WeightsFile:
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    """One or more networks that are added and used together."""
+    """One or more networks that are added and used together. models.toml explains each field."""
 
     name: str
     title: str
@@ -27,8 +27,15 @@ class Model:
     package: str = ""
     url: str = ""
     size: int = 0
-    framing: str = ""
     recommended: bool = False
+    bundled: bool = False
+    framing: str = ""
+    mirrored: bool = False
+    int8: bool = False
+    joins: str = ""
+    cosine: bool = False
+    width: int = 0
+    least_gallery: int = 100
 
     @property
     def built_in(self) -> bool:
@@ -39,6 +46,10 @@ CATALOGUE: Final = {
     name: Model(name, **entry | {"files": tuple(WeightsFile(**file) for file in entry["files"])})
     for name, entry in tomllib.loads((RESOURCES / "models.toml").read_text("utf-8")).items()
 }
+
+
+ANY_ONNX: Final = Model("", "", "encoder", "", (), framing="arcface", cosine=True, width=512)
+"""How a user's own ArcFace-style file is run and scored."""
 
 
 def find_model(name: str) -> Model:

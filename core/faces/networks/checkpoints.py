@@ -1,6 +1,7 @@
 """Reading tensors from a weights file, without ever running code that is in it."""
 
 import pickle
+import warnings
 from collections import OrderedDict
 from collections.abc import Mapping
 from io import BytesIO
@@ -18,7 +19,8 @@ _STORAGES: Final = {"FloatStorage": torch.float32, "LongStorage": torch.int64}
 def read_state(weights: bytes) -> State:
     """Read torch's format, its format from before version 1.6, or safetensors."""
     if weights.startswith(_ZIP):
-        state: State = torch.load(BytesIO(weights), map_location="cpu", weights_only=True)
+        with warnings.catch_warnings(action="ignore"):  # Torch has deprecated 8-bit tensors.
+            state: State = torch.load(BytesIO(weights), map_location="cpu", weights_only=True)
         return state
     if weights[8:9] == b"{":
         from safetensors.torch import load

@@ -24,15 +24,16 @@ from facedesk.core.faces.vision.images import read_photo
 INPUT: Final = "pixels"
 EXPORTING: Final = Lock()
 """Torch's exporter keeps its state in globals."""
-_PNET_SIDE: Final = 12
+_FREE_AXES: Final = {12: ("batch", "height", "width"), 24: ("batch",), 48: ("batch",)}
+"""By input size: the detector's stages take batches, and P-Net pictures of any size. The other
+networks take one face, which lets ONNX Runtime work out their shapes beforehand."""
 
 
 def to_onnx(network: FromPixels) -> bytes:
-    """Return the network as ONNX, for batches of any size. The module is changed on the way."""
+    """Return the network as ONNX. The module is changed on the way."""
     _speed_up_prelu(network)
     example = torch.zeros(1, network.side, network.side, 3, dtype=torch.uint8)
-    # P-Net alone slides over pictures of any size.
-    free = ("batch", "height", "width") if network.side == _PNET_SIDE else ("batch",)
+    free = _FREE_AXES.get(network.side, ())
     converted = BytesIO()
     with EXPORTING, warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

@@ -68,6 +68,10 @@ def _from_state(network: str, state: State) -> FromPixels:
     if network == "vgg16":
         layers, mean = vgg16(state)
         return FromPixels(nn.Sequential(*layers, UnitLength()), 224, mean, 1)
+    if network == "edgeface":
+        from facedesk.core.faces.networks.edgeface import EdgeFace
+
+        return FromPixels(EdgeFace(state), 112, spread=127.5)
     from facenet_pytorch import InceptionResnetV1, ONet, PNet, RNet
 
     stages = {"pnet": (PNet, 12), "rnet": (RNet, 24), "onet": (ONet, 48)}

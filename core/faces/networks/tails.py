@@ -32,6 +32,11 @@ def _layers(body: nn.Module) -> tuple[list[nn.Module], ...]:
     if isinstance(body, ResNet29):
         stem = [body.stem, nn.ReLU(), nn.MaxPool2d(3, 2)]
         return [*stem, *body.blocks[:-1]], [body.blocks[-1], *pooling], [body.last]
+    if edgenext := getattr(body, "edgenext", None):
+        (*stages, stage), head = edgenext.stages, edgenext.head
+        trunk = [edgenext.stem, *stages, stage.downsample, *stage.blocks[:-1]]
+        last_block = [stage.blocks[-1], head.global_pool, head.norm, head.flatten]
+        return trunk, last_block, [head.fc, UnitLength()]
     layers = list(body.children())
     if isinstance(body, nn.Sequential):  # VGG16
         return layers[:-5], layers[-5:-3], layers[-3:]

@@ -63,14 +63,13 @@ class ModelsSection(Section):
             self._use_encoder(str(value))
 
     def _offer_encoders(self) -> None:
-        from facedesk.core.faces.matching.encoder import BUILT_IN, RECOMMENDED
+        from facedesk.core.faces.matching.encoder import encoder_title
         from facedesk.core.lab.encoders import usable_encoders
 
-        titles = {BUILT_IN: tr("Built-in only"), RECOMMENDED: tr("Built-in and FaceNet")}
         for name in usable_encoders(self.context.folders.models):
             if self._encoder.findData(name) < 0:
                 self._encoder.addItem(name, name)
-            self._encoder.setItemText(self._encoder.findData(name), titles.get(name, name))
+            self._encoder.setItemText(self._encoder.findData(name), encoder_title(name))
 
     def _use_encoder(self, name: str) -> None:
         from facedesk.core.lab.encoders import use_encoder

@@ -9,6 +9,7 @@ from facedesk.core.faces.matching.gallery import Gallery, template_bytes
 from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.matching.threshold import site_shift, threshold
 from facedesk.core.faces.matching.verdict import Outcome
+from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.samples import SAMPLE_PEOPLE
 from facedesk.core.system.errors import UserError
 from support.scenes import ADA, BEN, CAL, photo
@@ -104,6 +105,9 @@ def test_a_broken_embedding_matches_nobody(engine, faces):
     assert gallery.judge(np.full(engine.calibration.width, np.nan, np.float32)).person is None
 
 
+SHAPE = ([np.ones(40, np.float32)], CATALOGUE["resnet29"])
+
+
 def invented(people, seed):
     """Two embeddings a person, from a population with a known shape."""
     random = np.random.default_rng(seed)
@@ -113,7 +117,7 @@ def invented(people, seed):
 
 
 def test_a_score_means_the_same_on_people_who_were_not_fitted(tmp_path):
-    fit_calibration(*invented(600, 1), [np.ones(40, np.float32)]).save(tmp_path / "c.npz")
+    fit_calibration(*invented(600, 1), *SHAPE).save(tmp_path / "c.npz")
     calibration, (rows, people) = Calibration.load(tmp_path / "c.npz"), invented(700, 2)
     templates = calibration.templates(rows)
     scores = calibration.score(likeness(templates, templates)[people[:, None] < people])
@@ -125,14 +129,14 @@ def test_a_few_people_under_two_names_hardly_move_the_scale():
     rows, people = invented(1000, 1)
     renamed = people.copy()
     renamed[:6:2] += 1000
-    clean, faulty = (fit_calibration(rows, p, [np.ones(40, np.float32)]) for p in (people, renamed))
+    clean, faulty = (fit_calibration(rows, p, *SHAPE) for p in (people, renamed))
     assert faulty.score(clean.levels[11:12]) == pytest.approx(5.5, abs=0.3)
 
 
 def test_a_calibration_is_reproducible_and_holds_no_one_person():
     rows, people = invented(200, 1)
     rows[:2] += 30
-    first, second = (fit_calibration(rows, people, [np.ones(40, np.float32)]) for _ in range(2))
+    first, second = (fit_calibration(rows, people, *SHAPE) for _ in range(2))
     assert first.digest == second.digest
     points = first.templates(rows)[:, :-1]
     assert np.linalg.norm(first.cohort.centres - points[0], axis=1).min() > 1
@@ -140,4 +144,4 @@ def test_a_calibration_is_reproducible_and_holds_no_one_person():
 
 def test_too_few_people_make_no_calibration():
     with pytest.raises(UserError, match="at least 30 people"):
-        fit_calibration(*invented(12, 1), [np.ones(40, np.float32)])
+        fit_calibration(*invented(12, 1), *SHAPE)

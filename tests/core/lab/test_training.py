@@ -11,7 +11,7 @@ from scipy.linalg import eigh
 
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import own_calibration
-from facedesk.core.faces.matching.encoder import RECOMMENDED, load_encoder
+from facedesk.core.faces.matching.encoder import WITH_FACENET, load_encoder
 from facedesk.core.faces.networks.own import own_names
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.samples import sample_photos
@@ -179,10 +179,10 @@ def test_a_cancelled_adoption_leaves_no_model_and_no_template(store, folders, en
 def test_trunk_and_tail_together_are_the_desks_encoder(recommended_models, last_block):
     engine = Engine(recommended_models, Settings(device="cpu"))
     shots = shots_of(engine.detector, sample_photos(ADA)[:1])
-    backbone = Backbone(recommended_models, RECOMMENDED, last_block)
+    backbone = Backbone(recommended_models, WITH_FACENET, last_block)
     examples = Examples.of(backbone.activations(shots), ["ada"])
     ours = Siamese(backbone.tails, None).embed_all(examples)[0].numpy()
-    theirs = load_encoder(engine.runtime, RECOMMENDED, exact=True).embed(
+    theirs = load_encoder(engine.runtime, WITH_FACENET, exact=True).embed(
         shots[0].image, shots[0].face
     )
     assert ours == pytest.approx(np.concatenate(theirs), abs=1e-4)

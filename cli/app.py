@@ -94,7 +94,14 @@ def run(arguments: Sequence[str], screen: Screen) -> int:
     if sys.platform == "win32":
         arguments = expand_wildcards(arguments)
     try:
-        app(list(arguments), prog_name="facedesk", obj=Invocation(screen, Folders.choose()))
+        try:
+            app(list(arguments), prog_name="facedesk", obj=Invocation(screen, Folders.choose()))
+        except ImportError:
+            from facedesk.core.system.floors import check_system
+
+            # On a system that is too old, the first sign is a library that does not load.
+            check_system()
+            raise
     except SystemExit as end:
         return int(end.code or 0)
     except (UserError, OSError) as error:

@@ -11,7 +11,7 @@ from pathlib import Path
 import assets
 import licences
 import smoke
-from layout import DIST, ROOT, WORK, BuildFailed, run
+from layout import DIST, MODELS, ROOT, WORK, BuildFailed, run
 from visitor import new_visitor
 
 from facedesk.cli.console import tell
@@ -39,10 +39,14 @@ def build(options: argparse.Namespace) -> None:
     shutil.rmtree(WORK, ignore_errors=True)
     WORK.mkdir(parents=True)
 
-    tell("Converting the models")
-    added = assets.prepare_models(dict(options.model), not options.offline, options.gpu)
-    if options.release and added != assets.RECOMMENDED:
-        raise BuildFailed(f"A release needs all of these: {', '.join(assets.RECOMMENDED)}.")
+    if options.converted:
+        shutil.copytree(options.converted, MODELS)
+    else:
+        tell("Converting the models")
+        assets.prepare_models(options, WORK / "added", MODELS)
+    added = [name for name in assets.BUNDLED if (MODELS / name).exists()]
+    if options.release and added != assets.BUNDLED:
+        raise BuildFailed(f"A release needs all of these: {', '.join(assets.BUNDLED)}.")
     assets.draw_icons()
 
     tell("Bundling")
@@ -53,6 +57,8 @@ def build(options: argparse.Namespace) -> None:
         cwd=WORK,
     )
     licences.refuse_gpl(system.APP)
+    if sys.platform == "linux":
+        system.check_glibc(options.release)
 
     tell("Trying a moved copy")
     with new_visitor() as visitor:
@@ -85,26 +91,14 @@ def _try_installer(installer: Path, models: list[str]) -> None:
         smoke.expect(visitor.files() == before, "removal changed the user's files")
 
 
-def _model(text: str) -> tuple[str, Path]:
-    name, _, path = text.partition("=")
-    if name not in assets.RECOMMENDED or not path:
-        raise argparse.ArgumentTypeError(f"give NAME=PATH for {' or '.join(assets.RECOMMENDED)}")
-    return name, Path(path).expanduser()
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     flag = partial(parser.add_argument, action="store_true")
+    assets.add_options(parser)
     parser.add_argument(
-        "--model",
-        type=_model,
-        action="append",
-        default=[],
-        metavar="NAME=PATH",
-        help="take a recommended model from this file or folder",
+        "--converted", type=Path, metavar="FOLDER", help="take an earlier build's converted models"
     )
-    flag("--offline", help="download no model")
-    flag("--release", help="fail unless every recommended model goes in")
+    flag("--release", help="fail unless every model goes in, and it runs on the oldest systems")
     ending = partial(parser.add_mutually_exclusive_group().add_argument, action="store_true")
     ending("--no-installer", help="make the folder only")
     ending("--gpu", help="make the folder only, with torch for graphics cards and training")

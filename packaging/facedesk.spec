@@ -11,13 +11,16 @@ from layout import FILES, ICON, MODELS, NOTICES, VERSION
 from PyInstaller.utils.hooks import copy_metadata
 
 from facedesk.core.faces.networks.catalogue import CATALOGUE
+from facedesk.core.system.floors import MACOS
 
 gpu = "--gpu" in sys.argv
 
 found = Analysis(
     ["launch.py"],
-    datas=[*contents.data_files(gpu), *copy_metadata("facedesk")],
+    datas=[*contents.data_files(gpu), *copy_metadata("facedesk"), *copy_metadata("holidays")],
     hiddenimports=contents.hidden_imports(),
+    # Their licence lets users replace them, so they stay plain files.
+    module_collection_mode=dict.fromkeys(("psycopg", "psycopg_binary"), "py"),
     excludes=contents.excluded_modules(gpu),
 )
 if sys.platform == "linux":
@@ -36,7 +39,7 @@ modules = PYZ(found.pure)
 
 
 def program(name, **options):
-    # UTF-8 mode: otherwise a name could not be printed to a pipe on Windows.
+    # In UTF-8 mode, no library's text depends on Windows' code page.
     return EXE(
         modules,
         found.scripts,
@@ -80,10 +83,11 @@ if sys.platform == "darwin":
         version=VERSION,
         info_plist={
             "CFBundleVersion": VERSION,
+            "LSMinimumSystemVersion": ".".join(map(str, MACOS)),
             "LSApplicationCategoryType": "public.app-category.business",
             "NSCameraUsageDescription": "FaceDesk uses the camera to enroll people and check "
             "them in. Pictures stay on this Mac.",
-            "NSLocalNetworkUsageDescription": "FaceDesk connects to a network camera if you "
-            "name one.",
+            "NSLocalNetworkUsageDescription": "FaceDesk connects to a network camera, a hub or a "
+            "backup folder if you name one.",
         },
     )

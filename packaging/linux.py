@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import tarfile
@@ -11,6 +12,8 @@ from typing import Final
 
 from layout import DIST, FILES, NOTICES, SUMMARY, VERSION, WORK, BuildFailed, Programs, run
 
+from facedesk.cli.console import tell
+from facedesk.core.system.floors import GLIBC, numbers
 from facedesk.resources import RESOURCES
 
 BUILDING_TOOLS: Final = ("objdump", "Xvfb", "xdotool")
@@ -37,6 +40,18 @@ Description: {summary}
 
 def programs(app: Path) -> Programs:
     return Programs(app / "facedesk", app / "facedesk")
+
+
+def check_glibc(release: bool) -> None:
+    """The bundled Python needs the builder's glibc, so a release is built on the oldest system."""
+    binaries = [
+        path for path in APP.rglob("*") if ".so" in path.suffixes or path == programs(APP).command
+    ]
+    headers = subprocess.run(["objdump", "-p", *binaries], capture_output=True, text=True).stdout
+    needed = max(re.findall(r"\bGLIBC_([\d.]+)", headers), key=numbers)
+    tell(f"The bundle needs glibc {needed}.")
+    if release and numbers(needed) > GLIBC:
+        raise BuildFailed("That is too new for a release. Build it on Ubuntu 22.04.")
 
 
 def package() -> list[Path]:

@@ -7,6 +7,8 @@ from typing import Final
 
 from layout import DIST, FILES, ICON, ROOT, VERSION, Programs, run
 
+from facedesk.core.system.floors import WINDOWS
+
 BUILDING_TOOLS: Final = ()
 PACKING_TOOLS: Final = ("makensis",)
 GET_TOOLS: Final = "Install NSIS 3, and add its folder to PATH."
@@ -50,6 +52,7 @@ def package() -> list[Path]:
         "ICON": ICON,
         "INSTALLER": installer,
         "LICENCE": ROOT / "LICENSE",
+        "OLDEST_BUILD": WINDOWS[2],
         "VERSION": VERSION,
     }
     definitions = [f"-D{name}={value}" for name, value in values.items()]

@@ -24,8 +24,8 @@ _PYTHON_VERSION: Final = "3.11"
 """Later ones call propsys.VariantToString, which Wine 8 lacks."""
 
 
-def wine(display: str, *command: str | Path, **variables: str) -> int:
-    """Run a Windows program from the top of drive C, and return its exit status."""
+def wine(display: str, *command: str | Path, cwd: Path = DRIVE, **variables: str) -> int:
+    """Run a Windows program, and return its exit status."""
     environment = {
         "DISPLAY": display,
         "HOME": str(HOME),
@@ -41,7 +41,7 @@ def wine(display: str, *command: str | Path, **variables: str) -> int:
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as output:
         return subprocess.call(
             ["wine", *command],
-            cwd=DRIVE,
+            cwd=cwd,
             env=environment | variables,
             stdin=subprocess.DEVNULL,
             stdout=output.stdin,
@@ -108,7 +108,7 @@ def _supply_random_numbers() -> None:
     ask = ("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian")
     mirror = subprocess.check_output(ask, text=True).split()[0]
     with TemporaryDirectory() as folder:
-        apt = Path(folder)
+        (apt := Path(folder)).chmod(0o755)
         keys = "/usr/share/keyrings/debian-archive-keyring.gpg"
         (apt / "trixie.list").write_text(f"deb [signed-by={keys}] {mirror} trixie main\n")
         (apt / "lists" / "partial").mkdir(parents=True)

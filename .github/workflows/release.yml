@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 drafts a release. A run by hand only keeps the downloads as artifacts.
+# A tag such as v0.2.0 drafts a release. A run by hand only keeps the downloads as artifacts.
 name: Release
 
 on:
@@ -10,13 +10,20 @@ permissions:
   contents: read
 
 jobs:
+  tests:
+    uses: ./.github/workflows/tests.yml
+
   build:
     strategy:
       fail-fast: false
       matrix:
-        # The Linux build runs only on a C library at least as new as its builder's.
-        system: [ubuntu-22.04, windows-2025, macos-15]
+        include:
+          # The Linux build needs its builder's glibc, so it is made in the oldest system.
+          - { system: ubuntu-24.04, container: "ubuntu:22.04" }
+          - { system: windows-2025 }
+          - { system: macos-15 }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     defaults:
       run:
@@ -24,6 +31,18 @@ jobs:
     env:
       UV_PYTHON: "3.11"
     steps:
+      - name: Install Linux's tools and libraries
+        if: runner.os == 'Linux'
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends dpkg-dev xdotool xvfb \
+            binutils ca-certificates fonts-dejavu-core git libsqlite3-0 libssl3 libreadline8 \
+            libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 \
+            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
+            libcups2 libwayland-client0 libwayland-cursor0
+
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -37,15 +56,6 @@ jobs:
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(uv version --short)"
-
-      - name: Install Linux's tools and libraries
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends dpkg-dev xdotool xvfb \
-            libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 \
-            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
-            libcups2 libwayland-client0 libwayland-cursor0
 
       - name: Install NSIS
         if: runner.os == 'Windows'
@@ -67,7 +77,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [tests, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -10,12 +10,14 @@ from facedesk.core.records.settings import Settings
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.floors import check_system
 from facedesk.core.system.folders import Folders
 
 
 def examine_all(folders: Folders, check_display: Callable[[], str]) -> Iterator[Finding]:
     """Yield each finding as it is made. Having no camera or no display is not a fault."""
     yield from examine_site(folders.data)
+    yield examine("system", check_system)
     yield examine("models", lambda: _models(folders))
     yield examine("cameras", _cameras)
     yield examine("display", check_display)

@@ -1,4 +1,4 @@
-; windows.py defines APP, ICON, INSTALLER, LICENCE and VERSION.
+; windows.py defines APP, ICON, INSTALLER, LICENCE, OLDEST_BUILD and VERSION.
 ; Records are in each user's AppData folder, which neither section touches.
 
 Unicode true
@@ -8,6 +8,7 @@ SetCompressor /SOLID lzma
 
 !include LogicLib.nsh
 !include MUI2.nsh
+!include WinVer.nsh
 !include x64.nsh
 
 !define ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\FaceDesk"
@@ -65,6 +66,15 @@ VIAddVersionKey LegalCopyright "MIT licence"
 Function .onInit
   ${IfNot} ${RunningX64}
     MessageBox MB_ICONSTOP "FaceDesk needs 64-bit Windows." /SD IDOK
+    Abort
+  ${EndIf}
+  ${IfNot} ${AtLeastBuild} ${OLDEST_BUILD}
+    MessageBox MB_ICONSTOP "FaceDesk needs Windows 10 version 1809 or later." /SD IDOK
+    Abort
+  ${EndIf}
+  ${IfNot} ${FileExists} "$SYSDIR\mfplat.dll"
+    MessageBox MB_ICONSTOP "This edition of Windows lacks Media Foundation. Add the Media Feature \
+      Pack under Settings > Optional features, restart, and install FaceDesk again." /SD IDOK
     Abort
   ${EndIf}
 FunctionEnd

@@ -11,6 +11,7 @@ import typer
 
 from facedesk.cli import (
     attendance,
+    config,
     faces,
     importing,
     lab,
@@ -26,7 +27,18 @@ from facedesk.core.system.folders import Folders
 from facedesk.core.system.logs import logging_to
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (faces, people, importing, attendance, models, lab, train, maintenance, operators):
+for module in (
+    faces,
+    people,
+    importing,
+    attendance,
+    config,
+    models,
+    lab,
+    train,
+    maintenance,
+    operators,
+):
     app.add_typer(module.commands)
 
 

@@ -6,14 +6,12 @@ from typing import Annotated, Final
 
 import typer
 
-from facedesk.cli import config
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.cli.questions import Yes, ask_secret, make_sure
 from facedesk.core.system.errors import UserError
 
 commands = typer.Typer()
 reset = typer.Typer(help="Get past a forgotten admin PIN or a lost key.", no_args_is_help=True)
-commands.add_typer(config.commands)
 commands.add_typer(reset, name="reset")
 
 PASSPHRASE: Final = "FACEDESK_PASSPHRASE"

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -110,7 +110,10 @@ class Duty:
 
 @lru_cache(maxsize=256)
 def duties(expected: Expected, days: Days, zone: tzinfo) -> Sequence[Duty]:
-    return [Duty(day, *hours) for day in days if (hours := expected.on(day, zone))]
+    def moment(day: date, minutes: int) -> datetime:
+        return (datetime.combine(day, time(), zone) + timedelta(minutes=minutes)).astimezone(UTC)
+
+    return [Duty(d, moment(d, a), moment(d, b)) for d in days for a, b in expected.on(d)]
 
 
 def lines_of(

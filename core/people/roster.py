@@ -1,8 +1,8 @@
 """Adding people to the roster and changing them."""
 
 from dataclasses import replace
-from datetime import date
 
+from facedesk.core.hours.assignments import date_changes
 from facedesk.core.privacy.erasure import Reason, erase_face_if_held
 from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person, check_person
@@ -43,8 +43,7 @@ def save_person(store: Store, person: Person) -> Person:
         if before == person:
             return before
         person = people.put_person(store, replace(person, uuid=before.uuid if before else ""))
-        if person.expected != (before and before.expected):
-            people.put_schedule(store, person, date.min)
+        date_changes(store, before, person)
         if before and before.active != person.active:
             audit.record(store, "reactivated" if person.active else "deactivated", person.id)
             if not person.active:

@@ -2,13 +2,16 @@
 
 from calendar import monthrange
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Final
 
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_date, tr
 
 YEARS: Final = range(1970, 2200)
+WEEKDAYS: Final = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,8 @@ class Days:
 
     def __post_init__(self) -> None:
         if self.last < self.first:
-            raise UserError(f"The range ends ({self.last}) before it begins ({self.first}).")
+            message = tr("The range ends ({}) before it begins ({}).")
+            raise UserError(message.format(self.last, self.first))
 
     @classmethod
     def around(cls, now: datetime, zone: tzinfo) -> "Days":
@@ -29,9 +33,9 @@ class Days:
         return cls(day, day)
 
     @classmethod
-    def week_of(cls, day: date) -> "Days":
-        monday = day - timedelta(day.weekday())
-        return cls(monday, monday + timedelta(6))
+    def week_of(cls, day: date, start: str = "mon") -> "Days":
+        first = day - timedelta((day.weekday() - WEEKDAYS.index(start)) % 7)
+        return cls(first, first + timedelta(6))
 
     @classmethod
     def month_of(cls, day: date) -> "Days":
@@ -46,6 +50,23 @@ class Days:
     def __str__(self) -> str:
         return f"{self.first}" if self.first == self.last else f"{self.first} to {self.last}"
 
+    @property
+    def shown(self) -> str:
+        """The range for people to read."""
+        first, last = show_date(self.first), show_date(self.last)
+        return first if first == last else tr("{} to {}").format(first, last)
+
+    def overlap(self, other: "Days") -> "Days | None":
+        first, last = max(self.first, other.first), min(self.last, other.last)
+        return Days(first, last) if first <= last else None
+
+    def months(self) -> Iterator["Days"]:
+        """Yield each whole month that the range touches."""
+        month = Days.month_of(self.first)
+        while month.first <= self.last:
+            yield month
+            month = Days.month_of(month.last + timedelta(1))
+
     def widened(self, days: int) -> "Days":
         """Add days at both ends, within the years that a punch can have."""
         low, high = date(YEARS.start, 1, 1), date(YEARS.stop, 1, 1)
@@ -58,6 +79,13 @@ class Days:
             datetime.combine(day, time(), zone) for day in (self.first, self.last + timedelta(1))
         )
         return start.astimezone(UTC), end.astimezone(UTC)
+
+
+def read_date(text: str) -> date:
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).year in YEARS:
+            return day
+    raise UserError(tr('"{}" is not a date. Write it like 2026-03-31.').format(text))
 
 
 def readings(wall: datetime, zone: tzinfo) -> list[datetime]:

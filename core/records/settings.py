@@ -8,11 +8,13 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, ValidationError, convert
 
+from facedesk.core.records.days import read_date
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 
 Value: TypeAlias = str | int | float | bool
 Device: TypeAlias = Literal["auto", "cpu", "cuda", "mps"]
+Weekday: TypeAlias = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 Text: TypeAlias = Annotated[str, Meta(max_length=2000, pattern="^[^\\x00-\\x1f\\ud800-\\udfff]*$")]
 
 
@@ -42,6 +44,8 @@ class SiteSettings:
     liveness: bool = True
     recognition: Literal["open", "id-then-face"] = "open"
 
+    ask_direction: Literal["when-unsure", "always"] = "when-unsure"
+
     relock_seconds: Annotated[int, Meta(ge=5, le=3600)] = 120
 
     face_retention_months: Annotated[int, Meta(ge=1, le=36)] = 12
@@ -58,6 +62,17 @@ class DatedRules:
     repeat_minutes: Annotated[int, Meta(ge=0, le=720)] = 5
     longest_shift_hours: Annotated[int, Meta(ge=1, le=72)] = 16
     late_after_minutes: Annotated[int, Meta(ge=0, le=240)] = 5
+
+    week_start: Weekday = "mon"
+    weekly_overtime_hours: Annotated[float, Meta(ge=0, le=168)] = 0
+    daily_overtime_hours: Annotated[float, Meta(ge=0, le=24)] = 0
+    daily_double_hours: Annotated[float, Meta(ge=0, le=24)] = 0
+    seventh_day: bool = False
+    break_minutes: Annotated[int, Meta(ge=0, le=240)] = 0
+    break_after_hours: Annotated[float, Meta(ge=0, le=24)] = 6
+    round_minutes: Annotated[int, Meta(ge=0, le=60)] = 0
+    pay_period: Literal["weekly", "biweekly", "semimonthly", "monthly"] = "monthly"
+    period_anchor: Text = ""
 
 
 @dataclass(frozen=True)
@@ -89,6 +104,8 @@ def check_setting(name: str, given: object) -> Value:
     kind, text = TYPES[name], str(given).strip()
     if name == "timezone":
         return _zone(text)
+    if name == "period_anchor" and text:
+        return str(read_date(text))
     if name == "region" and not re.fullmatch("([A-Za-z]{2})?", text):
         raise UserError(tr("region must be a country's two letters, such as US, or blank."))
     if kind != Text:
@@ -97,7 +114,7 @@ def check_setting(name: str, given: object) -> Value:
         value: Value = convert(text, kind, strict=False)
     except (ValidationError, UnicodeError):
         raise UserError(_wanted(name)) from None
-    return value
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _wanted(name: str) -> str:

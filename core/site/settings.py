@@ -1,24 +1,30 @@
 """Reading and changing settings and dated rules."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, Final
 from zoneinfo import ZoneInfo
 
 from facedesk.core.records.operator import Role
 from facedesk.core.records.settings import DATED, OF_THE_DESK, TYPES, Settings, Value, check_setting
+from facedesk.core.records.text import folded, tidy
 from facedesk.core.site import audit
 from facedesk.core.site.roles import require
 from facedesk.core.site.sealing import seal, unseal
 from facedesk.core.store import settings as stored
 from facedesk.core.store.database import Store
+from facedesk.core.store.people import departments
+from facedesk.core.store.periods import closed_periods
 from facedesk.core.store.punches import has_punches
 from facedesk.core.store.settings import Rule
 from facedesk.core.system.addresses import camera_label
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_date, tr
 
 _ONE_WAY: Final = ("in-only", "out-only")
 """Modes of one door. For the site's hours they are the same as in-out."""
+_WHOLE_SITE: Final = ("timezone", "pay_period", "period_anchor")
 
 
 class Rulebook:
@@ -68,6 +74,7 @@ def change_settings(
     """
     require(store, Role.ADMIN)
     checked = {name: check_setting(name, value) for name, value in values.items()}
+    department = _check_scope(store, checked, since, department)
     now = now or datetime.now(UTC)
     with store.transaction():
         rulebook = Rulebook(store)
@@ -75,14 +82,16 @@ def change_settings(
         if "timezone" in checked:
             today = min(today, _day(now, checked["timezone"]))
         start = since or (today if has_punches(store) else date.min)
+        if dated := [name for name in checked if name in DATED]:
+            start = _first_open_day(store, start, dated[0] if since else None)
         before = rulebook.on(max(today, start), department)
         for name, value in checked.items():
             if value != (old := getattr(before, name)) or (name in DATED and (since or department)):
                 _save(store, Rule(name, department, start, value), today)
-                dated = {"since": start, "department": department} if name in DATED else {}
+                scope = {"since": start, "department": department} if name in dated else {}
                 change = {"name": name, "old": shown(name, old), "new": shown(name, value)}
-                audit.record(store, "setting_changed", details=change | dated, now=now)
-        return load_settings(store, now)
+                audit.record(store, "setting_changed", details=change | scope, now=now)
+        return Rulebook(store).on(max(today, start), department)
 
 
 def shown(name: str, value: Value) -> str:
@@ -107,6 +116,35 @@ def is_set_up(store: Store) -> bool:
 
 def mark_set_up(store: Store) -> None:
     store.set_fact("set up", "yes")
+
+
+def _check_scope(
+    store: Store, values: Mapping[str, Value], since: date | None, department: str
+) -> str:
+    """Return the department as the roster spells it, if these settings can be given for it."""
+    for name, value in values.items():
+        if since and (name not in DATED or value in _ONE_WAY):
+            raise UserError(tr("{} takes effect at once, and cannot be dated.").format(name))
+        if department and (name not in DATED or name in _WHOLE_SITE or value in _ONE_WAY):
+            raise UserError(tr("{} cannot be set for one department.").format(name))
+    if not department:
+        return ""
+    known = departments(store)
+    fitting = [name for name in known if folded(name) == folded(tidy(department))]
+    if known and not fitting:
+        raise UserError(tr('Nobody is in the department "{}".').format(department))
+    return fitting[0] if fitting and department not in known else tidy(department)
+
+
+def _first_open_day(store: Store, start: date, dated_rule: str | None) -> date:
+    """Move a rule past the closed periods, or refuse if its date was asked for."""
+    last = max((period.days.last for period in closed_periods(store)), default=None)
+    if last is None or last < start:
+        return start
+    if dated_rule:
+        message = tr("Pay periods are closed up to {}. Reopen them, or set {} from a later date.")
+        raise UserError(message.format(show_date(last), dated_rule))
+    return last + timedelta(1)
 
 
 def _save(store: Store, rule: Rule, today: date) -> None:

@@ -58,13 +58,6 @@ def put_person(store: Store, person: Person) -> Person:
     return person
 
 
-def put_schedule(store: Store, person: Person, since: date) -> None:
-    store.db.execute(
-        "INSERT INTO schedules VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET text = excluded.text",
-        (person.uuid, str(since), str(person.expected or "")),
-    )
-
-
 def find_person(store: Store, person_id: str) -> Person | None:
     typed = normal_id(person_id.encode(errors="replace").decode())
     rows = store.db.execute(f"SELECT {_COLUMNS} FROM people WHERE id = ?", (typed,)).fetchall()

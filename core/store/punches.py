@@ -68,8 +68,9 @@ def add_correction(store: Store, correction: Correction, zone: str) -> None:
         )
 
 
-def has_punches(store: Store) -> bool:
-    return bool(store.value("SELECT 1 FROM punches LIMIT 1"))
+def has_punches(store: Store, uuid: str | None = None) -> bool:
+    whose, person = ("WHERE person = ?", [uuid]) if uuid else ("", [])
+    return bool(store.value(f"SELECT 1 FROM punches {whose} LIMIT 1", *person))
 
 
 def is_standing(store: Store, punch: Punch) -> bool:

@@ -1,7 +1,4 @@
-from datetime import date, time
-
 import pytest
-from PySide6.QtCore import QTime
 from PySide6.QtWidgets import QLabel
 
 from facedesk.core.people import roster
@@ -127,16 +124,14 @@ def test_editing_saves_details_and_hours_that_count_from_today(page, context):
         assert "Name is missing" in words(dialog)
         fill(dialog, "Name", "Jo Álvarez")
         fill(dialog, "Department", "Nights")
-        for choice in ("Has expected hours, to show late and absent", "Mon", "Sat"):
-            click(dialog, choice)
-        dialog.hours.start.setTime(QTime(22, 0))
-        dialog.hours.end.setTime(QTime(6, 30))
+        dialog.hours.text.setCurrentText("tu-sa 10pm-6:30am")
+        assert "Read as: Tue-Sat 22:00-06:30" in words(dialog)
         click(dialog, "Save")
 
     choose(page, "José Álvarez")
     with answering(edit):
         click(page, "Edit")
-    hours = Expected(frozenset(range(1, 6)), time(22), time(6, 30), date(2026, 3, 2))
+    hours = Expected.parse("Tue-Sat 22:00-06:30")
     assert find_person(context.store, "007") == Person("007", "Jo Álvarez", "Nights", True, hours)
     assert "Tue-Sat 22:00-06:30" in words(page.card)
 

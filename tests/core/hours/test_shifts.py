@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from facedesk.core.hours.report import hours_and_minutes
 from facedesk.core.hours.stays import Flag, Rules, pair_punches
 from facedesk.core.records.punch import Direction
-from facedesk.core.records.schedule import Expected
-from facedesk.core.system.errors import UserError
 from support.attendance import LATER, at, histories, punch
 
 
@@ -129,24 +127,3 @@ def test_totals_agree_with_the_minutes_really_worked(rests_and_stays, directed):
     shifts = paired(*(f"{time:%Y-%m-%d %H:%M} {words[n % 2]}" for n, time in enumerate(times)))
     assert [shift.worked for shift in shifts] == [timedelta(minutes=m) for _, m in rests_and_stays]
     assert not any(shift.flag for shift in shifts)
-
-
-@pytest.mark.parametrize(
-    ("typed", "stored"),
-    [
-        ("Mon-Fri 09:00-17:00", "Mon-Fri 09:00-17:00"),
-        ("monday to friday 9am - 5:30 PM", "Mon-Fri 09:00-17:30"),
-        ("Fri-Mon 22:00-06:00", "Mon,Fri,Sat,Sun 22:00-06:00"),
-        ("Tue, Thu 8.30-12 from 2026-03-02", "Tue,Thu 08:30-12:00 from 2026-03-02"),
-        ("Sat 12pm-12am", "Sat 12:00-00:00"),
-    ],
-)
-def test_expected_hours_are_read_as_typed_and_survive_storage(typed, stored):
-    assert str(Expected.parse(typed)) == stored
-    assert Expected.parse(stored) == Expected.parse(typed)
-
-
-@pytest.mark.parametrize("typed", ["Mon-Fri 9-5", "T 09:00-17:00", "09:00-17:00", "Mon 25:00-26"])
-def test_unclear_expected_hours_are_refused(typed):
-    with pytest.raises(UserError, match="Mon-Fri 09:00-17:00"):
-        Expected.parse(typed)

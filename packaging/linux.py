@@ -13,7 +13,7 @@ from typing import Final
 from layout import DIST, FILES, NOTICES, SUMMARY, VERSION, WORK, BuildFailed, Programs, run
 
 from facedesk.cli.console import tell
-from facedesk.core.system.floors import GLIBC, numbers
+from facedesk.core.system.floors import numbers
 from facedesk.resources import RESOURCES
 
 BUILDING_TOOLS: Final = ("objdump", "Xvfb", "xdotool")
@@ -22,6 +22,7 @@ GET_TOOLS: Final = "On Debian or Ubuntu, run: sudo apt install dpkg-dev xdotool 
 APP: Final = DIST / "FaceDesk"
 INSTALLED: Final = Programs(Path("/usr/bin/facedesk"), Path("/usr/bin/facedesk"))
 LARGEST_DOWNLOAD: Final = 250_000_000
+RELEASE_GLIBC: Final = (2, 35)
 
 _CONTROL: Final = """\
 Package: facedesk
@@ -50,7 +51,7 @@ def check_glibc(release: bool) -> None:
     headers = subprocess.run(["objdump", "-p", *binaries], capture_output=True, text=True).stdout
     needed = max(re.findall(r"\bGLIBC_([\d.]+)", headers), key=numbers)
     tell(f"The bundle needs glibc {needed}.")
-    if release and numbers(needed) > GLIBC:
+    if release and numbers(needed) > RELEASE_GLIBC:
         raise BuildFailed("That is too new for a release. Build it on Ubuntu 22.04.")
 
 

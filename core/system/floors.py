@@ -1,4 +1,4 @@
-"""The oldest systems that FaceDesk's libraries run on. The build and a test hold them to it."""
+"""The oldest systems that FaceDesk's libraries run on. A test holds uv.lock to them."""
 
 import ctypes
 import platform
@@ -9,7 +9,7 @@ from typing import Final
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 
-GLIBC: Final = (2, 35)
+GLIBC: Final = (2, 34)
 MACOS: Final = (15, 0)
 WINDOWS: Final = (10, 0, 17763)
 """Version 1809."""

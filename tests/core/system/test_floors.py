@@ -33,7 +33,7 @@ def test_the_locked_torch_is_for_the_stated_cuda():
 @pytest.mark.parametrize(
     ("system", "version", "cause"),
     [
-        ("linux", "2.31", "needs glibc 2.35"),
+        ("linux", "2.31", "needs glibc 2.34"),
         ("darwin", "14.7.1", "needs macOS 15"),
         ("win32", "10.0.14393", "needs Windows 10"),
         ("win32", "10.0.26100", "Media Feature Pack"),

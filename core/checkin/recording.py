@@ -107,12 +107,17 @@ def reject_match(store: Store, greeting: Greeting, now: datetime) -> None:
         correct(store, greeting.punch, None, "Desk", "That's not me", now)
 
 
-def only_passing(store: Store, greeting: Greeting, now: datetime) -> None:
-    """Take back a check-out or a question, since the person came to the desk for something else."""
+def only_passing(store: Store, greeting: Greeting, now: datetime) -> bool:
+    """Take back a check-out or a question, since the person came to the desk for something else.
+
+    Return whether there was one.
+    """
     punch = greeting.punch
     guessed = punch.basis is not Basis.STATED and punch.direction is not Direction.IN
-    if guessed and not greeting.repeat and punches.is_standing(store, punch):
+    voids = guessed and not greeting.repeat and punches.is_standing(store, punch)
+    if voids:
         correct(store, punch, None, "Desk", "Only passing", now)
+    return voids
 
 
 def state_direction(

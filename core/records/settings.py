@@ -30,6 +30,7 @@ class DeskSettings:
 
     theme: Literal["system", "light", "dark"] = "system"
     sound: bool = True
+    office: bool = False
 
 
 @dataclass(frozen=True)

@@ -158,7 +158,7 @@ class Story(QObject):
     def _empty_room(self) -> Steps:
         self.camera.show(None)
         yield lambda: self._scene and not self._scene.faces
-        self._live.stage.card.dismiss()
+        self._live.reception.desk.dismiss()
 
     def _told(self, event: str) -> str:
         card = self._live.stage.card.result

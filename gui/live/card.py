@@ -1,54 +1,55 @@
 """The result card, readable from two metres."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from facedesk.gui.services.sound import Chime
+from facedesk.core.checkin.results import Offer, Result
+from facedesk.core.system.language import speaking
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.icons import Glyph
-from facedesk.gui.widgets.layout import clear, column, row
+from facedesk.gui.widgets.layout import clear, column, follow_language, row
 from facedesk.gui.widgets.text import Label, restyle
-from facedesk.gui.widgets.theme import Tone
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """What a card says, what it offers, and for how many seconds."""
-
-    tone: Tone
-    icon: str
-    status: str
-    headline: str
-    detail: str = ""
-    offers: tuple[tuple[str, Callable[[], object]], ...] = ()
-    chime: Chime | None = None
-    seconds: float = 6
 
 
 class ResultCard(QFrame):
     changed = Signal()
+    used = Signal()
+    """One of its buttons has been pressed."""
 
     def __init__(self) -> None:
         super().__init__()
         self.result: Result | None = None
+        self._followed: Result | None = None
         self._glyph = Glyph("check", size=80, disc=True)
         self._status = Label(role="lead", wrap=True)
         self._headline = Label(role="display", wrap=True)
         self._detail = Label(role="heading", tone="muted", wrap=True)
-        self._offers = row()
+        self._answers, self._offers = row(), row()
         words = column(self._status, self._headline, self._detail, gap=0)
-        self.setLayout(column(row(self._glyph, (words, 1), gap=18), self._offers, margin=18))
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.dismiss)
+        heading = row(self._glyph, (words, 1), gap=18)
+        self.setLayout(column(heading, self._answers, self._offers, margin=18))
         self.hide()
 
-    def present(self, result: Result, room: int) -> None:
-        """Show a result, as large as `room` pixels of width allow."""
+    def follow(self, result: Result | None, room: int) -> None:
+        """Show the desk's result if it is a new one, as large as `room` pixels of width allow."""
+        if result is not self._followed:
+            self._followed = result
+            if result:
+                self._present(result, room)
+            else:
+                self.dismiss()
+
+    def dismiss(self) -> None:
+        self.result = None
+        self.hide()
+        self.changed.emit()
+
+    def _present(self, result: Result, room: int) -> None:
         self.result = result
+        with speaking(result.language):
+            follow_language(self, self._status, self._headline, self._detail)
         restyle(self, "tone", result.tone)
         self._glyph.set(result.icon, result.tone)
         self._glyph.setFixedSize(*[120 if room > 900 else 80] * 2)
@@ -63,19 +64,21 @@ class ResultCard(QFrame):
         restyle(self._headline, "role", size)
         self._detail.setText(result.detail)
         self._detail.setVisible(bool(result.detail))
+        clear(self._answers)
         clear(self._offers)
-        for text, act in result.offers:
-            self._offers.addWidget(Button(text, partial(self._take, act)))
-        self._timer.start(round(result.seconds * 1000))
+        for answer in result.answers:
+            take = partial(self._take, answer)
+            button = Button(answer.text, take, icon=answer.icon, kind="primary", icon_size=28)
+            button.setProperty("answer", True)
+            self._answers.addWidget(button, 1)
+        for offer in result.offers:
+            take = partial(self._take, offer)
+            self._offers.addWidget(
+                Button(offer.text, take, kind="quiet" if result.answers else "plain")
+            )
         self.show()
         self.changed.emit()
 
-    def dismiss(self) -> None:
-        self.result = None
-        self._timer.stop()
-        self.hide()
-        self.changed.emit()
-
-    def _take(self, act: Callable[[], object]) -> None:
-        self.dismiss()
-        act()
+    def _take(self, offer: Offer) -> None:
+        self.used.emit()
+        offer.act()

@@ -1,13 +1,15 @@
 """What the Check-in panel shows between people: the clock and, outside the kiosk, today's list."""
 
-from PySide6.QtCore import QDate, QLocale, Qt, QTimer, Signal
+from typing import Final
+
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from facedesk.core.checkin.recording import RecentPunch, today
 from facedesk.core.people.roster import count_people
 from facedesk.core.records.punch import Direction
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import later, show_date, show_time, tr
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import EmptyState
@@ -15,6 +17,15 @@ from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.pictures import avatar
 from facedesk.gui.widgets.table import Column, Rows, Table
 from facedesk.gui.widgets.text import Label, restyle
+from facedesk.gui.widgets.theme import Tone
+
+_WAYS: Final = {
+    Direction.IN: later("In {}"),
+    Direction.ARRIVAL: later("In {}"),
+    Direction.BREAK: later("Break {}"),
+    Direction.OUT: later("Out {}"),
+    None: later("Seen {}"),
+}
 
 
 class Lobby(QWidget):
@@ -33,7 +44,7 @@ class Lobby(QWidget):
                 Column(
                     "", lambda e: e.person.name, picture=lambda e: avatar(e.person.name, None, 30)
                 ),
-                Column("", self._punch_text, 96, True, lambda e: "muted" if _out(e) else "good"),
+                Column("", _punch_text, 96, True, _punch_tone),
             ]
         )
         self._enroll = Button(
@@ -68,10 +79,10 @@ class Lobby(QWidget):
         context.changed.connect(self._refresh)
         self.set_kiosk(False)
 
-    def set_kiosk(self, kiosk: bool) -> None:
+    def set_kiosk(self, kiosk: bool, with_admin: bool = True) -> None:
         self._today.setVisible(not kiosk)
         self._welcome.setVisible(kiosk)
-        self._admin.setVisible(kiosk)
+        self._admin.setVisible(kiosk and with_admin)
         restyle(self._time, "role", "giant" if kiosk else "display")
         restyle(self._date, "role", "lead" if kiosk else "muted")
         restyle(self._organisation, "role", "title" if kiosk else "heading")
@@ -85,7 +96,7 @@ class Lobby(QWidget):
         self._refresh()
 
     def _tick(self) -> None:
-        if f"{self._context.now().astimezone(self._context.zone):%H:%M}" != self._time.text():
+        if show_time(self._context.now().astimezone(self._context.zone)) != self._time.text():
             self._refresh()
 
     def _refresh(self) -> None:
@@ -95,8 +106,8 @@ class Lobby(QWidget):
         now = context.now().astimezone(context.zone)
         self._organisation.setText(context.settings.organisation)
         self._organisation.setVisible(bool(context.settings.organisation))
-        self._time.setText(f"{now:%H:%M}")
-        self._date.setText(QLocale().toString(QDate(now.year, now.month, now.day), "dddd d MMMM"))
+        self._time.setText(show_time(now))
+        self._date.setText(show_date(now, "MMMMEEEEd"))
         self._invitation.setText(self._what_to_do())
         entries = [] if self._today.isHidden() else today(context.store, now)
         if entries != self._rows.rows:
@@ -121,10 +132,11 @@ class Lobby(QWidget):
             "out-only": tr("Look at the camera to check out."),
         }.get(settings.desk_mode, tr("Look at the camera to check in."))
 
-    def _punch_text(self, entry: RecentPunch) -> str:
-        text = tr("Out {}") if _out(entry) else tr("In {}")
-        return (text if entry.punch.direction else "{}").format(f"{entry.punch.local:%H:%M}")
+
+def _punch_text(recent: RecentPunch) -> str:
+    return tr(_WAYS[recent.punch.direction]).format(show_time(recent.punch.local))
 
 
-def _out(entry: RecentPunch) -> bool:
-    return entry.punch.direction is Direction.OUT
+def _punch_tone(recent: RecentPunch) -> Tone:
+    direction = recent.punch.direction
+    return "warn" if direction is None else "muted" if direction.leaves else "good"

@@ -26,19 +26,19 @@ _NAMESAKES_IN_VIEW: Final = 4
 class ConsentDialog(Dialog):
     """The notice, in the language that the person picks. Enter does not agree to it."""
 
-    def __init__(self, parent: QWidget, context: Context, name: str, locale: str) -> None:
+    def __init__(self, parent: QWidget, context: Context, name: str, spoken: str) -> None:
         self._notice = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._notice.setProperty("role", "notice")
         self._notice.setMinimumHeight(300)
         self.signature = Field()
         languages = Segments(list(LANGUAGES.values()))
         super().__init__(parent, "", languages, (self._notice, 1), self.signature, width=740)
-        self._context, self._name, self._locale = context, name, locale
+        self._context, self._name, self._language = context, name, spoken
         self.agreement: Agreement | None = None
         self._refuse = self.add_cancel()
         self.agree = self.add_action("", self._sign)
         self.agree.setDefault(False)
-        with speaking(locale):
+        with speaking(spoken):
             languages.choose(list(LANGUAGES).index(language()) if language() in LANGUAGES else 0)
         languages.chosen.connect(self._choose)
         self._translate()
@@ -46,12 +46,12 @@ class ConsentDialog(Dialog):
 
     def _choose(self, position: int) -> None:
         chosen = list(LANGUAGES)[position]
-        self._locale = "" if chosen == language() else chosen
+        self._language = "" if chosen == language() else chosen
         self._translate()
 
     def _translate(self) -> None:
-        with speaking(self._locale):
-            self._wording = notice_text(self._context.store)
+        with speaking(self._language):
+            self._wording = notice_text(self._context.store, self._language)
             follow_language(self)
             self.set_title(tr("{}, please read this first").format(self._name))
             self._notice.setPlainText(self._wording)
@@ -63,14 +63,14 @@ class ConsentDialog(Dialog):
 
     def _sign(self) -> None:
         if not self.signature.text().strip():
-            with speaking(self._locale):
+            with speaking(self._language):
                 raise UserError(tr("To agree, type your name first."))
         consent = Consent(self._wording, self.signature.text(), self._context.now())
-        self.agreement = Agreement(self._name, check_consent(consent), self._locale)
+        self.agreement = Agreement(self._name, check_consent(consent), self._language)
 
 
-def ask_consent(parent: QWidget, context: Context, name: str, locale: str) -> Agreement | None:
-    dialog = ConsentDialog(parent, context, name, locale)
+def ask_consent(parent: QWidget, context: Context, name: str, spoken: str) -> Agreement | None:
+    dialog = ConsentDialog(parent, context, name, spoken)
     return dialog.agreement if dialog.ask() else None
 
 

@@ -3,19 +3,20 @@
 from typing import Final
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QProgressBar
 
 from facedesk.core.faces.vision.camera import CameraStatus
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
-from facedesk.gui.live.card import Result, ResultCard
+from facedesk.gui.live.card import ResultCard
 from facedesk.gui.live.feed import Feed
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import EmptyState
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
-from facedesk.gui.widgets.text import Label
+from facedesk.gui.widgets.text import Label, restyle
 
 _READING_MS: Final = 600
+_LONGEST_TURN_MS: Final = 3000
 
 
 class HintBar(QFrame):
@@ -26,14 +27,21 @@ class HintBar(QFrame):
         self._wanted = ""
         self._label = Label(role="lead", centred=True)
         self._label.setMinimumWidth(1)
-        self.setLayout(row(12, self._label, 12, margin=9))
+        self._time_left = QProgressBar(maximum=_LONGEST_TURN_MS, textVisible=False)
+        self._time_left.hide()
+        self.setLayout(row(12, column(self._label, self._time_left, gap=6), 12, margin=9))
         self._reading = QTimer(self, singleShot=True, interval=_READING_MS)
         self._reading.timeout.connect(self._catch_up)
         self.hide()
 
-    def say(self, text: str) -> None:
-        self._wanted = text
-        if not (text and self._reading.isActive()):
+    def say(self, text: str, seconds_left: float | None = None) -> None:
+        """A request with a time limit is shown at once, large, over a bar that runs down."""
+        timed = seconds_left is not None
+        was_timed, self._wanted = not self._time_left.isHidden(), text
+        self._time_left.setVisible(timed)
+        self._time_left.setValue(round(1000 * (seconds_left or 0)))
+        restyle(self._label, "role", "figure" if timed else "lead")
+        if timed or was_timed or not (text and self._reading.isActive()):
             self._catch_up()
 
     def _catch_up(self) -> None:
@@ -48,20 +56,21 @@ class Stage(Feed):
     photo_requested = Signal()
     video_requested = Signal()
     demo_requested = Signal()
+    office_requested = Signal()
 
     def __init__(self, camera: Camera) -> None:
         super().__init__()
         self.camera = camera
         self.hint = HintBar()
         self.card = ResultCard()
-        self.offers = boxed(
-            row(
-                Button(tr("Open a photo"), self.photo_requested.emit, icon="image"),
-                Button(tr("Play a video"), self.video_requested.emit, icon="film-strip"),
-                Button(tr("Demo"), self.demo_requested.emit, icon="play"),
-                gap=8,
-            )
+        others = row(
+            Button(tr("Open a photo"), self.photo_requested.emit, icon="image"),
+            Button(tr("Play a video"), self.video_requested.emit, icon="film-strip"),
+            Button(tr("Demo"), self.demo_requested.emit, icon="play"),
+            gap=8,
         )
+        office = Button(tr("Use this PC as an office"), self.office_requested.emit, kind="quiet")
+        self.offers = boxed(column(others, row(STRETCH, office, STRETCH), gap=8))
         self._no_picture = EmptyState("video-camera-slash", "", "", self.offers)
         top = row(STRETCH, self.hint, STRETCH)
         self.setLayout(column(top, (self._no_picture, 99), STRETCH, self.card, margin=14, gap=0))
@@ -69,9 +78,6 @@ class Stage(Feed):
         camera.changed.connect(self._show_status)
         self.card.changed.connect(self._tint)
         self._show_status()
-
-    def present(self, result: Result) -> None:
-        self.card.present(result, self.width())
 
     def _tint(self) -> None:
         self.tone = self.card.result.tone if self.card.result else "accent"

@@ -2,12 +2,11 @@
 
 import ctypes
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
 from filelock import FileLock, Timeout
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
 
 _ANY_PROCESS: Final = -1
 
@@ -22,30 +21,26 @@ class Instance(QObject):
         self._data = data
         self._lock = FileLock(data / "window.lock", timeout=0, mode=0o600)
         self._knock = data / "window.knock"
-        self._listening = QTimer(self, interval=250)
-        self._listening.timeout.connect(self._listen)
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self.knocked)
 
     def claim(self) -> bool:
         """Return False, after knocking, if this folder's window is open already."""
         try:
             self._data.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.acquire()
+            self._knock.touch(0o600)
         except Timeout:
             if sys.platform == "win32":
                 ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
-            self._knock.touch()
+            self._knock.write_bytes(b"knock")
             return False
         except OSError:
             # The store says what is wrong with a folder that cannot be written.
             return True
-        self._listening.start()
+        self._watcher.addPath(str(self._knock))
         return True
 
     def release(self) -> None:
-        self._listening.stop()
+        self._watcher.removePath(str(self._knock))
         self._lock.release()
-
-    def _listen(self) -> None:
-        with suppress(OSError):
-            self._knock.unlink()
-            self.knocked.emit()

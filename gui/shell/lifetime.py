@@ -22,6 +22,7 @@ from facedesk.gui.pages.backups.recovery import open_or_recover
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.garbage import collecting_on_this_thread
 from facedesk.gui.shell.instance import Instance
+from facedesk.gui.shell.upgrading import upgrade_shown
 from facedesk.gui.shell.window import Window
 from facedesk.gui.widgets.dialogs import describe
 from facedesk.gui.widgets.theme import apply_font, apply_theme
@@ -46,7 +47,8 @@ def run_desk(
         stack.callback(instance.release)
         stack.enter_context(logging_to(folders.data))
         stack.enter_context(collecting_on_this_thread())
-        store = open_or_recover(folders)
+        with upgrade_shown() as progress:
+            store = open_or_recover(folders, progress)
         if store is None:
             return 2
         stack.enter_context(store)
@@ -68,7 +70,7 @@ def run_desk(
         if kiosk:
             window.enter_kiosk()
         else:
-            window.show()
+            window.open()
         QTimer.singleShot(0, window, partial(_begin, window, camera))
         return application.exec()
 

@@ -17,7 +17,7 @@ class _Stop(QToolButton):
         self.setText(title)
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         self.setIconSize(QSize(24, 24))
-        self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Maximum)
         self.setCheckable(True)
         self._draw_icon()
 
@@ -26,7 +26,7 @@ class _Stop(QToolButton):
         return QSize(max(80, self.fontMetrics().horizontalAdvance(self.text()) + 10), 62)
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+        return QSize(self.sizeHint().width(), 56)
 
     def nextCheckState(self) -> None:
         """Do nothing: the window may refuse to go there."""
@@ -52,7 +52,7 @@ class Rail(QFrame):
         self._stops: dict[str, _Stop] = {}
         logo = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         logo.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(QSize(40, 40), 2))
-        self._column = column(10, logo, 14, gap=4, margin=7)
+        self._column = column(6, logo, 10, gap=4, margin=7)
         self.setLayout(self._column)
         self._add("check-in", tr("Check-in"), "sign-in")
         self._add("enroll", tr("Enroll"), "user-plus")
@@ -64,6 +64,10 @@ class Rail(QFrame):
         self._column.addStretch()
         self._add("settings", tr("Settings"), "gear-six")
         self._add("kiosk", tr("Kiosk"), "lock-simple")
+
+    def set_office(self, office: bool) -> None:
+        for place in ("check-in", "kiosk"):
+            self._stops[place].setHidden(office)
 
     def show_current(self, place: str) -> None:
         for name, stop in self._stops.items():

@@ -15,7 +15,6 @@ from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import row
 from facedesk.gui.widgets.text import Label, plain_tip
 
-_DEVICES: Final = {"cpu": "CPU", "cuda": "GPU (CUDA)", "mps": "GPU (Apple)"}
 _LONGEST_SOURCE: Final = 28
 
 
@@ -49,8 +48,11 @@ class StatusBar(QFrame):
         self.leave.hide()
         self.sign_out.hide()
         camera.changed.connect(self._show_camera)
+        recognition.started.connect(self._show_engine)
         recognition.changed.connect(self._show_engine)
-        self._show_engine()
+        # An office starts neither until it needs them.
+        self._camera_glyph.hide()
+        self._engine_glyph.hide()
 
     def show_operator(self, operator: Operator | None) -> None:
         self.sign_out.setVisible(operator is not None)
@@ -58,8 +60,9 @@ class StatusBar(QFrame):
 
     def _show_camera(self) -> None:
         status = self._camera.status
+        self._camera_glyph.show()
         if status is CameraStatus.LIVE:
-            name = camera_label(self._camera.source) or tr("Camera on")
+            name = camera_label(self._camera.found) or tr("Camera on")
             self._camera_glyph.set("video-camera", "good")
             long = len(name) > _LONGEST_SOURCE
             self._camera_text.setText(f"…{name[-_LONGEST_SOURCE:]}" if long else name)
@@ -72,9 +75,11 @@ class StatusBar(QFrame):
 
     def _show_engine(self) -> None:
         state = self._recognition.state
+        self._engine_glyph.show()
         if state.device:
             self._engine_glyph.set("cpu", "good")
-            text = f"{_DEVICES.get(state.device, state.device)} · {state.model}"
+            on_gpu = state.device != "cpu"
+            text = tr("Recognition is ready, on the GPU") if on_gpu else tr("Recognition is ready")
         elif state.problem:
             self._engine_glyph.set("warning", "bad")
             text = tr("Recognition has stopped")

@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QPaintEvent, QShowEvent, QWindow
+from PySide6.QtWidgets import QApplication, QWidget
 
 from facedesk.core.faces.vision.camera import VIDEO_SUFFIXES
 from facedesk.core.faces.vision.camera_sources import Feed, open_feed
+from facedesk.core.site.settings import change_settings
+from facedesk.core.system.awake import WakeLock
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.page import LivePage
@@ -17,37 +20,24 @@ from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.shell.activity import Activity
 from facedesk.gui.shell.lock import ADMIN, OPEN_TO, Lock
+from facedesk.gui.shell.notices import Notices
+from facedesk.gui.shell.pages import Pages, office_home
 from facedesk.gui.shell.rail import Rail
+from facedesk.gui.shell.scans import Scans
+from facedesk.gui.shell.second_screen import SecondScreen
+from facedesk.gui.shell.session import Logout
 from facedesk.gui.shell.status import StatusBar, Toast
-from facedesk.gui.widgets.buttons import Button
-from facedesk.gui.widgets.cards import Banner
 from facedesk.gui.widgets.dialogs import choose_file, tell
-from facedesk.gui.widgets.layout import boxed, column, row
+from facedesk.gui.widgets.layout import column, row
 from facedesk.gui.widgets.theme import Tone, apply_theme
 from facedesk.resources import RESOURCES
 
 log = logging.getLogger(__name__)
 
-_MOST_NOTICES: Final = 3
-
-
-def _build_page(place: str, context: Context) -> QWidget:
-    # Imported when first shown, so that the window opens sooner.
-    if place == "people":
-        from facedesk.gui.pages.people.page import PeoplePage
-
-        return PeoplePage(context)
-    if place == "attendance":
-        from facedesk.gui.pages.attendance.page import AttendancePage
-
-        return AttendancePage(context)
-    if place == "accuracy":
-        from facedesk.gui.pages.accuracy.page import AccuracyPage
-
-        return AccuracyPage(context)
-    from facedesk.gui.pages.settings.page import SettingsPage
-
-    return SettingsPage(context)
+_USUAL_SIZE: Final = QSize(1280, 800)
+_LEAST_SIZE: Final = QSize(1000, 600)
+_FRAME: Final = QSize(16, 48)
+"""Room for a title bar and borders, whose true size is known only once the window is open."""
 
 
 class Window(QWidget):
@@ -65,25 +55,39 @@ class Window(QWidget):
         self.recognition = PipelineThread(context.folders, self)
         self.live = LivePage(context, self.camera, self.recognition)
         self.lock = Lock(context, self)
-        self.kiosk = self._bare = self._painted = False
-        self._camera_setting = context.settings.camera
-        self._source = self._camera_setting if source is None else source
-        self._pages: dict[str, QWidget] = {}
-        self._pages_owner = context.operator
-        self._notices: list[str] = []
+        self.second_screen = SecondScreen(context, self, self.live)
+        self.wake_lock = WakeLock()
+        self.logout = Logout(self)
+        self.kiosk = self._bare = self._painted = self._started = False
+        self._settings = context.settings
+        self._source = context.settings.camera if source is None else source
         self._problem = ""
-        self._activity = Activity(self._takes_badges, self)
+        self._activity = Activity(self)
         self._lay_out()
         self._wire()
+        self._scans = Scans(self, self.live)
+        self._activity.scanned.connect(self._scans.take)
         self.go("check-in")
 
+    def open(self) -> None:
+        """Show the window, and fill a screen that is too small for its usual size."""
+        if self.size() != _USUAL_SIZE and self.width() <= self.screen().availableSize().width():
+            self.showMaximized()
+        else:
+            self.show()
+
     def start(self) -> None:
-        self.recognition.start()
-        self.camera.play(self._source)
+        """Start the camera and recognition. An office leaves them until they are needed."""
+        self._started = True
+        if not self._is_office:
+            self._start_watching()
+            self.second_screen.follow_screens()
 
     def stop(self) -> None:
         """Stop and join the camera and recognition."""
         self.hide()
+        self.second_screen.stop()
+        self.wake_lock.set_wanted(False)
         self.camera.stop()
         self.recognition.stop()
 
@@ -91,20 +95,22 @@ class Window(QWidget):
         """Show a panel or a page, if the lock allows."""
         if place != "check-in" and not self.lock.unlock(OPEN_TO.get(place, ADMIN)):
             return False
-        if self._pages_owner != self.context.operator and place != "check-in":
-            self._drop_pages()
         if place == "kiosk":
             from facedesk.gui.pages.common.fields import AdminPinDialog
 
-            if self.lock.has_pin or AdminPinDialog(self, self.context).ask():
+            may = self.lock.has_pin or AdminPinDialog(self, self.context).ask()
+            if may and self.second_screen.offer():
                 self.enter_kiosk()
             return self.kiosk
-        panel = self.live.panels.get(place)
-        if not panel and place not in self._pages:
-            self._pages[place] = _build_page(place, self.context)
-            self._stack.addWidget(self._pages[place])
+        at_home = place == "check-in" and self._is_office
+        panel = None if at_home else self.live.panels.get(place)
         self.live.show_panel(panel)
-        self._stack.setCurrentWidget(self.live if panel else self._pages[place])
+        if panel and self._started:
+            self._start_watching()
+        if panel or at_home:
+            self._pages.setCurrentWidget(self.live if panel else self._office_home)
+        else:
+            self._pages.show_page(place)
         self._rail.show_current(place)
         return True
 
@@ -112,6 +118,7 @@ class Window(QWidget):
         self.kiosk = True
         self.lock.close()
         self.showFullScreen()
+        self._keep_awake()
 
     def come_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -120,8 +127,7 @@ class Window(QWidget):
 
     def add_notice(self, text: str, tone: Tone = "warn") -> None:
         """Keep a notice for the admin until it is dismissed. The kiosk never shows it."""
-        self._notices = [*(old for old in self._notices if old != text), text][-_MOST_NOTICES:]
-        self._show_notices(tone)
+        self._notices.add(text, tone)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._activity.watch(self.windowHandle())
@@ -132,29 +138,34 @@ class Window(QWidget):
             QTimer.singleShot(0, self, lambda: log.info("The window is open"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        application = QApplication.instance()
-        logging_off = isinstance(application, QApplication) and application.isSavingSession()
-        if self.kiosk and not logging_off and not self.lock.unlock(ADMIN):
+        is_public = self.kiosk and not self.logout.has_begun
+        if is_public and not self.lock.unlock(ADMIN):
             event.ignore()
         else:
             self.closed.emit()
 
+    @property
+    def _is_office(self) -> bool:
+        return self.context.settings.office and not self.kiosk
+
     def _lay_out(self) -> None:
         self.setWindowTitle("FaceDesk")
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-        self.setMinimumSize(1000, 660)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
-        self._rail = Rail()
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.live)
-        self._banner = Banner("", "warn", Button(tr("Dismiss"), self._dismiss, kind="quiet"))
-        self._notice_bar = boxed(row(self._banner))
-        self._notice_bar.setContentsMargins(16, 16, 16, 0)
+        room = self.screen().availableSize() - _FRAME
+        is_upright = room.height() > room.width()
+        self.setMinimumSize(room.boundedTo(_LEAST_SIZE) if is_upright else _LEAST_SIZE)
+        self.resize(room.boundedTo(_USUAL_SIZE))
+        self._rail, self._notices, self._pages = Rail(), Notices(), Pages(self.context)
+        self._office_home = office_home(
+            partial(self.go, "attendance"), partial(self._set_office, False)
+        )
+        self._pages.addWidget(self.live)
+        self._pages.addWidget(self._office_home)
         self._status = StatusBar(self.camera, self.recognition)
-        self.body = column(self._notice_bar, (self._stack, 1), self._status, gap=0)
+        self.body = column(self._notices, (self._pages, 1), self._status, gap=0)
         self.setLayout(row(self._rail, (self.body, 1), gap=0))
         self._toast = Toast(self)
-        self._show_notices()
+        self._rail.set_office(self._is_office)
 
     def _wire(self) -> None:
         stage, check_in = self.live.stage, self.live.check_in
@@ -170,23 +181,42 @@ class Window(QWidget):
         self.context.notified.connect(self._notify)
         self.context.enroll_requested.connect(self._enroll)
         self.recognition.noticed.connect(self.add_notice)
-        check_in.reception.noticed.connect(self.add_notice)
+        self.live.reception.noticed.connect(self.add_notice)
         self.recognition.changed.connect(self._show_problem)
         stage.photo_requested.connect(self._open_photo)
         stage.video_requested.connect(self._play_video)
         stage.demo_requested.connect(self._play_demo)
         check_in.lobby.admin_requested.connect(self._let_admin_in)
         self.live.enroll.enrolled.check_in_requested.connect(lambda: self.go("check-in"))
-        self._activity.touched.connect(self.lock.note_activity)
-        self._activity.touched.connect(check_in.note_activity)
-        self._activity.scanned.connect(check_in.take_badge)
+        stage.office_requested.connect(partial(self._set_office, True))
+        self._notices.dismiss_requested.connect(self._dismiss)
+        self.second_screen.changed.connect(self._follow_second_screen)
+        self._activity.touched.connect(self._note_touch)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusWindowChanged.connect(self._activity.watch)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_settings)
 
-    def _takes_badges(self) -> bool:
-        return self.live.check_in.takes_badges and not QApplication.activeModalWidget()
+    def _note_touch(self, window: QWindow) -> None:
+        """Anyone may use the desk, so that keeps its form open but no operator signed in."""
+        kiosk = self.second_screen.kiosk
+        here = window is self.windowHandle() and self.live.panel is self.live.check_in
+        if here or (kiosk and window is kiosk.windowHandle()):
+            self.live.reception.desk.note_touch()
+        else:
+            self.lock.note_activity()
+
+    def _follow_second_screen(self) -> None:
+        if kiosk := self.second_screen.kiosk:
+            self._activity.watch(kiosk.windowHandle())
+        self._keep_awake()
+
+    def _keep_awake(self) -> None:
+        self.wake_lock.set_wanted(self.kiosk or self.second_screen.is_up)
+
+    def _set_office(self, office: bool) -> None:
+        if self.lock.unlock(ADMIN):
+            self.context.jobs.write(partial(change_settings, office=office))
 
     def _put_away(self) -> None:
         self.go("check-in")
@@ -203,12 +233,6 @@ class Window(QWidget):
         elif self.lock.unlock():
             self._set_bare(False)
 
-    def _drop_pages(self) -> None:
-        """What one operator had on screen is not for the next to see."""
-        self._pages_owner = self.context.operator
-        while self._pages:
-            self._pages.popitem()[1].deleteLater()
-
     def _leave_kiosk(self) -> None:
         # Outside the kiosk, the desktop and its command line are in reach.
         if not self.lock.unlock(ADMIN):
@@ -216,6 +240,7 @@ class Window(QWidget):
         self.kiosk = False
         self._set_bare(False)
         self.showNormal()
+        self._keep_awake()
 
     def _set_bare(self, bare: bool) -> None:
         self._bare = bare
@@ -224,7 +249,7 @@ class Window(QWidget):
         self._toast.hide()
         self._status.leave.setVisible(self.kiosk)
         self.live.check_in.lobby.set_kiosk(bare)
-        self._show_notices()
+        self._notices.set_public(bare)
 
     def _enroll(self, person_id: str) -> None:
         if self.go("enroll"):
@@ -244,17 +269,27 @@ class Window(QWidget):
         if self.lock.unlock():
             self.demo_requested.emit()
 
+    def _start_watching(self) -> None:
+        if not self.recognition.isRunning():
+            self.recognition.start()
+            self._play_camera()
+
     def _play_camera(self) -> None:
         self._status.back.hide()
         if self.recognition.isRunning():
-            self.camera.play(self._source)
+            self.camera.play(self._source, self.context.settings.camera_rotation)
 
     def _follow_settings(self) -> None:
-        settings = self.context.settings
-        apply_theme(settings.theme)
-        if settings.camera != self._camera_setting:
-            self._source = self._camera_setting = settings.camera
+        before, now = self._settings, self.context.settings
+        self._settings = now
+        apply_theme(now.theme)
+        if now.camera != before.camera:
+            self._source = now.camera
+        if (now.camera, now.camera_rotation) != (before.camera, before.camera_rotation):
             self._play_camera()
+        if now.office != before.office:
+            self._rail.set_office(self._is_office)
+            self.go("check-in")
 
     def _notify(self, text: str) -> None:
         if not self._bare:
@@ -270,8 +305,3 @@ class Window(QWidget):
         if self.lock.unlock():
             self._notices.clear()
             self._problem = ""
-            self._show_notices()
-
-    def _show_notices(self, tone: Tone = "warn") -> None:
-        self._banner.say("\n".join(self._notices), tone)
-        self._notice_bar.setVisible(bool(self._notices) and not self._bare)

@@ -22,8 +22,9 @@ class Button(StyledButton):
         *,
         icon: str = "",
         kind: Kind = "plain",
+        icon_size: int = 20,
     ) -> None:
-        super().__init__(text, icon=icon, kind=kind)
+        super().__init__(text, icon=icon, kind=kind, icon_size=icon_size)
         self._on_click = on_click
         self.clicked.connect(self._act)
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QWidget
 
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.errors import describe as describe
 from facedesk.core.system.language import tr
 from facedesk.gui.widgets.cards import TONE_ICONS, Banner
 from facedesk.gui.widgets.icons import Glyph
@@ -123,14 +124,6 @@ def tell(parent: QWidget | None, title: str, text: str = "", tone: Tone = "accen
     dialog = Dialog(parent, title, message, tone=tone)
     dialog.add_action(tr("OK"))
     dialog.ask()
-
-
-def describe(error: BaseException) -> str:
-    """Return a user's error as it is, and a bug as a bug."""
-    if isinstance(error, UserError | OSError):
-        return str(error)
-    text = tr("FaceDesk hit a fault ({}). Its log has details.")
-    return text.format(type(error).__name__)
 
 
 def show_error(parent: QWidget | None, error: BaseException) -> None:

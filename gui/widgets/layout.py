@@ -2,7 +2,7 @@
 
 from typing import Final, TypeAlias, TypeVar
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from facedesk.core.system.language import language
+from facedesk.core.system.language import is_right_to_left
 from facedesk.gui.widgets.text import Label
 
 STRETCH: Final = None
@@ -93,6 +93,11 @@ def clear(layout: QLayout) -> None:
             clear(inner)
 
 
-def follow_language(widget: QWidget) -> None:
-    """Lay a widget out from right to left if the language now spoken is written that way."""
-    widget.setLayoutDirection(QLocale(language()).textDirection())
+def follow_language(widget: QWidget, *labels: Label) -> None:
+    """Lay a widget out in the direction of the language now spoken, with `labels` at its start."""
+    ways, flags = Qt.LayoutDirection, Qt.AlignmentFlag
+    widget.setLayoutDirection(ways.RightToLeft if is_right_to_left() else ways.LeftToRight)
+    # Left alone, each label would follow the script of its own text, which may be a name.
+    side = flags.AlignRight if is_right_to_left() else flags.AlignLeft
+    for label in labels:
+        label.setAlignment(side | flags.AlignAbsolute | flags.AlignVCenter)

@@ -17,9 +17,12 @@ _INKS: Final = {"primary": "on_accent", "danger": "bad", "quiet": "accent"}
 class StyledButton(QPushButton):
     """A button whose icon follows the theme."""
 
-    def __init__(self, text: str, *, icon: str = "", kind: Kind = "plain") -> None:
+    def __init__(
+        self, text: str, *, icon: str = "", kind: Kind = "plain", icon_size: int = 20
+    ) -> None:
         super().__init__()
         self._icon, self._ink = icon, _INKS.get(kind, "text")
+        self._icon_size = icon_size
         self._drawn_for: tuple[Colours, int] | None = None
         self.setText(text)
         self.setProperty("kind", kind)
@@ -36,10 +39,10 @@ class StyledButton(QPushButton):
         super().changeEvent(event)
 
     def _draw_icon(self) -> None:
-        gap = 4 if self.text() else 0
+        size, gap = self._icon_size, 4 if self.text() else 0
         if self._icon and self._drawn_for != (colours(), gap):
             self._drawn_for = (colours(), gap)
-            icon = QIcon(icon_pixmap(self._icon, self._ink, gap=gap))
-            icon.addPixmap(icon_pixmap(self._icon, "muted", gap=gap), QIcon.Mode.Disabled)
+            icon = QIcon(icon_pixmap(self._icon, self._ink, size, gap=gap))
+            icon.addPixmap(icon_pixmap(self._icon, "muted", size, gap=gap), QIcon.Mode.Disabled)
             self.setIcon(icon)
-            self.setIconSize(QSize(20 + gap, 20))
+            self.setIconSize(QSize(size + gap, size))

@@ -24,6 +24,13 @@ def clock():
 
 
 @pytest.fixture
+def store(context):
+    """A connection that may write to the site of `context`, whose own can only read."""
+    with open_store(context.folders.data) as store:
+        yield store
+
+
+@pytest.fixture
 def context(folders, clock):
     """A new site, in UTC, on Monday 2 March 2026 at 09:00."""
     with open_store(folders.data) as store:

@@ -11,6 +11,7 @@ from support.leaks import nothing_leaked
 
 @pytest.fixture(autouse=True)
 def tidy(qapp, monkeypatch):
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")
     with nothing_leaked(monkeypatch):
         yield
 

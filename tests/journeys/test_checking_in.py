@@ -31,7 +31,7 @@ def test_a_person_enrolls_checks_in_and_is_still_known_after_a_restart(desk, sit
         assert f"Checked in at 09:00\n{NAME}" in desk.card()
         assert punches(site) == [("007", "in", "face")]
         desk.sees(f"{NAME} In 09:00")
-        desk.sees("CPU")
+        desk.sees("Recognition is ready")
         labels = desk.stage.card.findChildren(QLabel)
         assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
 
@@ -97,7 +97,7 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
 
 
 def test_staying_in_view_through_a_restart_makes_one_punch(desk, site, facedesk, monkeypatch):
-    monkeypatch.setattr("facedesk.gui.live.reception._PRESENCE_SECONDS", 0)
+    monkeypatch.setattr("facedesk.core.checkin.desk._PRESENCE_NOTED_SECONDS", 0)
     enrolled(facedesk, ADA, "1", "Ada")
     desk.step_up(ADA, 4)
 

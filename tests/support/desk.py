@@ -119,7 +119,7 @@ class FrontDesk:
         """Empty the room for long enough to end a visit, and clear the card."""
         self.show(None)
         self.watch(lambda scene: not scene.faces and not scene.present)
-        self.stage.card.dismiss()
+        self.window.live.reception.desk.dismiss()
 
     # The window
 

@@ -12,6 +12,7 @@ from facedesk.core.site.opening import Store, open_store
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
 from facedesk.core.system.language import tr
+from facedesk.core.system.progress import Progress, unwatched
 from facedesk.gui.widgets.dialogs import Dialog, choose_file, confirm, show_error, tell
 from facedesk.gui.widgets.text import Field
 from facedesk.gui.widgets.theme import apply_theme
@@ -19,7 +20,7 @@ from facedesk.gui.widgets.theme import apply_theme
 Result = TypeVar("Result")
 
 
-def open_or_recover(folders: Folders) -> Store | None:
+def open_or_recover(folders: Folders, progress: Progress = unwatched) -> Store | None:
     """Open the site, offering a backup if it is damaged. Return None if the app should quit.
 
     A lost key does not stop the start: an unattended desk must go on taking PINs.
@@ -29,7 +30,7 @@ def open_or_recover(folders: Folders) -> Store | None:
             apply_theme("system")
             if not DamageDialog(folders.data).ask():
                 return None
-        return open_store(folders.data)
+        return open_store(folders.data, progress)
     except (UserError, OSError) as error:
         apply_theme("system")
         show_error(None, error)

@@ -72,6 +72,9 @@ class Face:
     box: Box
     landmarks: Floats
     confidence: float
+    unsteadiness: float = 0
+    """How far the landmarks moved, in face widths, when the face was looked at in a mirror. They
+    stay put on an upright face, and wander on one that is upside down or is no face at all."""
 
     @property
     def roll(self) -> float:

@@ -172,11 +172,11 @@ class Desk(DeskState):
 
     def _act_on(self, verdict: Verdict) -> None:
         person_id, self._by_face = verdict.person, None
+        self._passed = verdict.passed if verdict.outcome is Outcome.AMBIGUOUS else ()
         if verdict.outcome is Outcome.AMBIGUOUS:
             if self.screen is Screen.LOBBY and not self._face_is_answered:
                 self.dismiss()
                 self.ask_id(tr("To be sure that it is you, we need your ID and PIN."))
-                self._passed = verdict.passed
         elif not person_id or person_id in self._rejected or self.screen is Screen.VISITOR:
             return
         elif not self._wants_id:

@@ -13,6 +13,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.health.upkeep import daily_upkeep
+from facedesk.core.people.operators import all_operators
 from facedesk.core.people.roster import count_people
 from facedesk.core.site.settings import is_set_up
 from facedesk.core.system.errors import UserError
@@ -82,8 +83,9 @@ def _begin(window: Window, camera: str | None) -> None:
 
         run_setup(window, context, camera)
         context.refresh()
-        if not window.kiosk:
-            window.lock.open()
+        if not (window.kiosk or count_people(context.store) or context.settings.office):
+            # Whoever has just chosen the admin PIN need not type it again.
+            context.operator = next(iter(all_operators(context.store)), None)
             window.go("enroll")
     window.start()
     upkeep = QTimer(window, interval=_FIRST_UPKEEP_MS)
@@ -102,6 +104,8 @@ def _keep_up(window: Window) -> None:
         lambda store, progress: daily_upkeep(store, now),
         done,
         failed=lambda error: window.add_notice(describe(error), "bad"),
+        replaces="upkeep",
+        as_desk=True,
     )
 
 

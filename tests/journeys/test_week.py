@@ -102,7 +102,7 @@ def first_half(desk):
         desk.step_up(FACES[person_id])
         desk.enroll(name, person_id)
         desk.step_away()
-        desk.click("Next person")
+        desk.click("Someone new")
     desk.click("Check-in")
     play(desk, punches(2, 3))
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.faces.samples import sample_photos
+from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.store.punches import latest_punches
 from facedesk.gui.demo.camera import in_the_room
 from facedesk.gui.shell.window import Window
@@ -29,6 +30,12 @@ def enrolled(facedesk, sample, person_id, name):
     photos = sample_photos(sample)[:3]
     done = facedesk("enroll", *photos, "--id", person_id, "--name", name, "--consent", "On file")
     assert done.status == 0, done.err
+
+
+def with_admin(store):
+    """Give the site an admin, and return their PIN."""
+    set_admin_pin(store, "9274")
+    return "9274"
 
 
 def punches(store):
@@ -159,8 +166,9 @@ class FrontDesk:
         for key in (*digits, "OK"):
             click(QApplication.activeModalWidget() or self.window, key)
 
-    def scan(self, code):
-        press_keys(self.window.windowHandle(), code)
+    def scan(self, code, positions=None):
+        window = QApplication.activeModalWidget() or self.window
+        press_keys(window.windowHandle(), code, positions=positions)
 
     # Whole errands
 

@@ -1,8 +1,10 @@
 """Using the window as a person would: by what is written on it."""
 
 import os
+import sys
 from collections import deque
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -18,6 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from facedesk.gui.services.jobs import ProgressDialog
+
+_KEYBOARD_CLOCK = count(10_000, 10_000)
 
 
 def visible(root, kind):
@@ -111,13 +115,29 @@ def _give(answer, dialog):
         answer(dialog)
 
 
-def press_keys(target, text, gap=5):
-    """Type on the keyboard and press Enter. Each key is stamped `gap` ms after the last."""
-    keys = [*((ord(letter.upper()), letter) for letter in text), (Qt.Key.Key_Return, "\r")]
-    for number, (key, letter) in enumerate(keys):
-        event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, letter)
-        event.setTimestamp(number * gap)
+def press_keys(target, text, gap=5, positions=None):
+    """Type on the keyboard and press Enter. Each key is stamped `gap` ms after the last.
+
+    `positions` are the same keys' letters on a US keyboard, if the layout is another.
+    """
+    letters = zip(text, positions or text, strict=True)
+    keys = [(ord(letter.upper()[0]), letter, key_code(us)) for letter, us in letters]
+    start = next(_KEYBOARD_CLOCK)
+    for number, (key, letter, code) in enumerate([*keys, (Qt.Key.Key_Return, "\r", 0)]):
+        plain = Qt.KeyboardModifier.NoModifier
+        event = QKeyEvent(QEvent.Type.KeyPress, key, plain, code, code, 0, letter)
+        event.setTimestamp(start + number * gap)
         QApplication.sendEvent(target, event)
+
+
+def key_code(us_letter):
+    """This system's code for a key, written out apart from the product's own table."""
+    rows = {2: "1234567890-=", 16: "qwertyuiop", 30: "asdfghjkl", 44: "zxcvbnm"}
+    if sys.platform == "darwin":
+        rows = {0: "asdfhgzxcv", 11: "bqweryt123465=97-80", 31: "ou", 34: "ip", 37: "lj", 40: "k"}
+        rows[45] = "nm"
+    codes = {key: first + n for first, keys in rows.items() for n, key in enumerate(keys)}
+    return codes.get(us_letter.lower(), 200) + (8 if sys.platform == "linux" else 0)
 
 
 def delete_pending():

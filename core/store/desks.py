@@ -65,6 +65,10 @@ def put_position(store: Store, desk: str, position: Position) -> None:
     store.db.execute("UPDATE hub_desks SET number = ?, mark = ? WHERE desk = ?", (*position, desk))
 
 
+def forget_positions(store: Store) -> None:
+    store.db.execute("UPDATE hub_desks SET number = 0, mark = 0")
+
+
 def forget_progress(store: Store) -> None:
     """Have the next exchange compare everything with the hub. Call it after any restore."""
     store.set_desk_fact(_START_OVER, secrets.token_hex(8))
@@ -97,7 +101,10 @@ def clear_leftovers(store: Store, name: str) -> None:
 
 def to_confirm(store: Store) -> list[str]:
     """Return the erasures that this desk has yet to confirm."""
-    sql = "SELECT receipt FROM erasures EXCEPT SELECT receipt FROM confirmations WHERE desk = ?"
+    sql = (
+        "SELECT receipt FROM erasures WHERE NOT EXISTS "
+        "(SELECT 1 FROM confirmations WHERE receipt = erasures.receipt AND desk = ?)"
+    )
     return [receipt for (receipt,) in store.db.execute(sql, (store.desk_id,))]
 
 

@@ -49,7 +49,8 @@ def merged(table: Table, ours: Row, theirs: Row) -> Row:
     Where no clock decides, the shorter value does, so that what an erasure blanked stays blank.
     """
     if table.sharing == "set":
-        return tuple(min(pair, key=_brevity) for pair in zip(ours, theirs, strict=True))
+        pairs = zip(ours, theirs, strict=True)
+        return tuple(their if their in (None, "") else our for our, their in pairs)
     if ours.born != theirs.born or ours.values is None or theirs.values is None:
         return max(ours, theirs, key=lambda version: (version.born, version.values is None))
     values, edits = [], {}
@@ -68,7 +69,7 @@ def newest_change(store: Store) -> int:
 
 
 def count_changes(store: Store) -> int:
-    return int(store.value("SELECT coalesce(max(number) - min(number) + 1, 0) FROM changes"))
+    return int(store.value("SELECT count(*) FROM changes"))
 
 
 def oldest_changes(store: Store, limit: int) -> tuple[int, dict[str, list[Row]]]:
@@ -90,6 +91,14 @@ def oldest_changes(store: Store, limit: int) -> tuple[int, dict[str, list[Row]]]
 
 def drop_changes(store: Store, up_to: int) -> None:
     store.db.execute("DELETE FROM changes WHERE number <= ?", (up_to,))
+
+
+def log_all(store: Store, table: Table) -> None:
+    """Put every row of a table in the change log."""
+    key = f"json_array({', '.join(table.key)})"
+    store.db.execute(
+        f"INSERT INTO changes (name, key) SELECT '{table.name}', {key} FROM {table.name}"
+    )
 
 
 def is_unused(store: Store, table: Table) -> bool:
@@ -148,6 +157,12 @@ def empty_tables(store: Store, names: Iterable[str]) -> None:
         store.db.execute(f"DELETE FROM {name}")
         store.db.execute("DELETE FROM clocks WHERE name = ?", (name,))
         store.db.execute("DELETE FROM changes WHERE name = ?", (name,))
+
+
+def revise_everything(store: Store) -> None:
+    """Have whatever follows the revisions load its data again."""
+    with store.transaction():
+        store.db.execute("UPDATE revisions SET number = number + 1")
 
 
 def outside_writes(store: Store) -> int:

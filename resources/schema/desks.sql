@@ -15,7 +15,7 @@ CREATE TABLE hub_desks (
 CREATE TABLE hub_leftovers (name TEXT PRIMARY KEY, everywhere INTEGER NOT NULL) STRICT;
 
 -- People whose face came from another desk, and has yet to be compared with everyone else's.
-CREATE TABLE hub_new_faces (person TEXT PRIMARY KEY) STRICT;
+CREATE TABLE hub_new_faces (number INTEGER PRIMARY KEY AUTOINCREMENT, person TEXT UNIQUE) STRICT;
 
 -- A desk has carried out an erasure in its database, its backups and its log at the hub.
 CREATE TABLE confirmations (

@@ -12,6 +12,7 @@ import typer
 from facedesk.cli import (
     attendance,
     config,
+    desks,
     faces,
     importing,
     lab,
@@ -30,6 +31,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for module in (
     faces,
     people,
+    desks,
     importing,
     attendance,
     config,

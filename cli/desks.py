@@ -1,11 +1,12 @@
 """Several desks: sharing a site through a hub, exchanging with it, and resolving conflicts."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
-from facedesk.cli.questions import ask_secret
+from facedesk.cli.questions import Yes, ask_secret, make_sure
 from facedesk.core.system.language import show_moment, tr
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ commands.add_typer(sites, name="site")
 commands.add_typer(conflicts, name="conflicts")
 
 Url = Annotated[str, typer.Argument(help="postgresql://user:password@computer/database")]
-Door = Annotated[str, typer.Option("--door", "--name", help="What to call this desk.")]
+Door = Annotated[str, typer.Option("--name", help="What to call this desk.")]
 
 
 @sites.command()
@@ -103,12 +104,14 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
 def remove(
     context: typer.Context,
     desk: Annotated[str, typer.Argument(help="Its name or ID, from site status.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Shut out a retired or stolen desk, and change the site's key. Needs the passphrase."""
     from facedesk.core.sync.sharing import remove_desk
 
+    if sys.stdin and sys.stdin.isatty():
+        make_sure(yes, tr("Remove {}? What it has not sent yet stays there.").format(desk))
     passphrase = _passphrase()
     with site(context) as store, progress_bar(tr("Changing the site's key")) as progress:
         door = remove_desk(store, desk, passphrase, progress)

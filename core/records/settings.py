@@ -22,6 +22,7 @@ Text: TypeAlias = Annotated[str, Meta(max_length=2000, pattern="^[^\\x00-\\x1f\\
 class DeskSettings:
     """These stay with one computer: neither a hub nor a restore changes them."""
 
+    door: Text = ""
     camera: Text = ""
     camera_rotation: Literal[0, 90, 180, 270] = 0
     device: Device = "auto"

@@ -105,14 +105,15 @@ def find_tampering(store: Store) -> str | None:
     erased = {erasure.person for erasure in erasures_in(store) if erasure.scope == "person"}
     unexplained = 0
     for _, rows in groupby(stored.in_chain_order(store), lambda row: row.desk):
-        previous = ""
-        for expected, row in enumerate(rows, 1):
-            if row.number != expected:
-                return tr("Entry {} of the audit log was removed.").format(expected)
+        chains = {0: [""]}
+        for row in rows:
+            if not (previous := chains.get(row.number - 1)):
+                return tr("Entry {} of the audit log was removed.").format(max(chains) + 1)
+            chains.setdefault(row.number, []).append(row.chain)
             details = (row.person_id, row.detail, row.salt)
             is_cleared = details == (None, None, None)
-            previous = _chain(previous, row)
-            if previous != row.chain or not (is_cleared or _digest(*details) == row.detail_digest):
+            follows = any(_chain(chain, row) == row.chain for chain in previous)
+            if not follows or not (is_cleared or _digest(*details) == row.detail_digest):
                 return tr("Entry {} of the audit log was changed.").format(row.number)
             # Format 1 kept no UUID: there, each erasure's entry counts those that it cleared.
             unexplained += (is_cleared and row.person not in erased) - row.cleared
@@ -171,7 +172,7 @@ def _seal_holds(store: Store) -> bool:
         number, _, chain = (store.folder / _SEAL).read_text("ascii", "replace").partition(" ")
     except FileNotFoundError:
         return False
-    return chain == stored.chain_at(store, number)
+    return chain in (stored.chains_at(store, number) or [""])
 
 
 def _digest(*parts: object) -> str:

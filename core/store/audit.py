@@ -38,9 +38,9 @@ def head(store: Store) -> tuple[int, str]:
     return number, chain
 
 
-def chain_at(store: Store, number: str) -> str:
+def chains_at(store: Store, number: str) -> list[str]:
     sql = "SELECT chain FROM audit WHERE desk = ? AND number = ?"
-    return store.value(sql, store.desk_id, number) or ""
+    return [chain for (chain,) in store.db.execute(sql, (store.desk_id, number))]
 
 
 def count_entries(store: Store) -> int:

@@ -116,8 +116,8 @@ class Logs:
         def missing(table: Table) -> Iterator[Row]:
             nonlocal done
             is_known = held.test_for(table)
-            for done, row in enumerate(log.all_rows(store, table, SUBJECTS.get(table.name)), done):
-                if done % 1000 == 0:
+            for row in log.all_rows(store, table, SUBJECTS.get(table.name)):
+                if (done := done + 1) % 1000 == 0:
                     self._progress(min(done, total), total)
                 if not is_known(row):
                     yield row

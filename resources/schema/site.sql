@@ -16,7 +16,8 @@ CREATE TABLE rules (
 ) STRICT;
 
 -- One chain for each desk. `person_id` is the ID that the person had then. `operator` is NULL in
--- entries from format 1, whose action and detail are English phrases.
+-- entries from format 1, whose action and detail are English phrases. A desk that is put back to an
+-- old copy writes some numbers again, so a chain can fork. Both branches are kept.
 CREATE TABLE audit (
     desk TEXT NOT NULL,
     number INTEGER NOT NULL,
@@ -30,7 +31,7 @@ CREATE TABLE audit (
     detail_digest TEXT NOT NULL,
     cleared INTEGER NOT NULL,
     chain TEXT NOT NULL,
-    PRIMARY KEY (desk, number)
+    PRIMARY KEY (desk, number, chain)
 ) STRICT;
 CREATE INDEX audit_by_person ON audit (person) WHERE person IS NOT NULL;
 CREATE TRIGGER audit_keeps_entries BEFORE DELETE ON audit

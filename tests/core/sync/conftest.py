@@ -1,0 +1,1 @@
+from support.desks import doors, hub, new_desk, server  # noqa: F401

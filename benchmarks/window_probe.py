@@ -61,7 +61,7 @@ class Probe(QObject):
         self._occupied = occupied
 
     def _note_scene(self, scene: Scene) -> None:
-        if scene.hint is Hint.TURN_HEAD:
+        if scene.hint is Hint.FACE_CAMERA:
             self._answered("turns")
 
     def _note_card(self) -> None:

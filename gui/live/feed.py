@@ -1,7 +1,7 @@
 """The mirrored camera picture, with boxes that glide over it."""
 
 from dataclasses import astuple, dataclass
-from math import exp, sin
+from math import exp
 from typing import Final
 
 import cv2
@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from facedesk.core.faces.pipeline import Scene
+from facedesk.core.faces.turn import TURN_SECONDS
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.face import Box, Image
 from facedesk.core.faces.vision.quality import Hint
@@ -180,8 +181,8 @@ class Feed(QWidget):
                 # The card outlasts its person, and whoever comes next must not look accepted.
                 tone = "accent" if self.tone == "good" and not scene.present else self.tone
                 _draw_corners(painter, place, QColor(getattr(DARK, tone)), 5)
-                if scene.hint is Hint.TURN_HEAD:
-                    _draw_turn(painter, place, picture.time)
+                if scene.hint in (Hint.TURN_LEFT, Hint.TURN_RIGHT):
+                    _draw_turn(painter, place, scene.hint, scene.turn_seconds or 0)
             else:
                 _draw_corners(painter, place, QColor(255, 255, 255, 170), 2)
 
@@ -210,14 +211,15 @@ def _draw_corners(painter: QPainter, box: QRectF, ink: QColor, width: int) -> No
     painter.strokePath(path, QPen(ink, width, c=Qt.PenCapStyle.RoundCap))
 
 
-def _draw_turn(painter: QPainter, face: QRectF, time: float) -> None:
-    """Draw an arrow on each side of the face, the two brightening by turns."""
-    for side, name in ((-1, "arrow-left"), (1, "arrow-right")):
-        disc = QRectF(0, 0, 56, 56)
-        disc.moveCenter(face.center() + QPointF(side * (face.width() / 2 + 44), 0))
-        painter.setOpacity(0.65 + 0.35 * side * sin(3 * time))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(DARK.accent))
-        painter.drawEllipse(disc)
-        draw_icon(painter, disc.adjusted(12, 12, -12, -12), name, QColor(DARK.on_accent))
-    painter.setOpacity(1)
+def _draw_turn(painter: QPainter, face: QRectF, hint: Hint | None, seconds: float) -> None:
+    """Draw an arrow on the side to turn to, in a ring that runs out with the time."""
+    side, name = (-1, "arrow-left") if hint is Hint.TURN_LEFT else (1, "arrow-right")
+    disc = QRectF(0, 0, 84, 84)
+    disc.moveCenter(face.center() + QPointF(side * (face.width() / 2 + 64), 0))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(DARK.accent))
+    painter.drawEllipse(disc)
+    draw_icon(painter, disc.adjusted(18, 18, -18, -18), name, QColor(DARK.on_accent))
+    painter.setPen(QPen(QColor("white"), 5, c=Qt.PenCapStyle.RoundCap))
+    # Qt counts sixteenths of a degree.
+    painter.drawArc(disc.adjusted(-7, -7, 7, 7), 90 * 16, round(360 * 16 * seconds / TURN_SECONDS))

@@ -34,7 +34,7 @@ class Recognise:
             # An ID with no face is left to its PIN, and the desk does not say which IDs exist.
             with suppress(UserError):
                 pipeline.expect(self._claimed)
-        return pipeline.see(frame.image, frame.time)
+        return pipeline.see(frame.image, frame.time, frame.repeated)
 
 
 class TakeShots:

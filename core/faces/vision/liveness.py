@@ -1,8 +1,6 @@
-"""Telling a person from a picture of one: by texture, and by a turn of the head."""
+"""How live the texture of a face and its surroundings looks, to `minifasnet`."""
 
 import math
-from collections import deque
-from statistics import median
 from typing import Final, cast
 
 import cv2
@@ -14,11 +12,6 @@ from facedesk.core.faces.vision.face import Face, Image
 _SURROUNDS: Final = {"minifasnet-near": 2.7, "minifasnet-wide": 4.0}
 _SIDE: Final = 80
 _LIVE_CLASS: Final = 1
-
-_ENOUGH_TURN: Final = 0.6
-"""In eye distances. Tilting and bending a print moves its nose by up to about half of this."""
-_LONGEST_STEP: Final = 0.4
-_TURN_SECONDS: Final = 6
 
 
 class PassiveCheck:
@@ -43,24 +36,3 @@ def _surroundings(image: Image, face: Face, times: float) -> Image:
     top = int(min(max(y - side / 2, 0), height - side))
     # The networks were trained on crops that were shrunk without smoothing.
     return cast(Image, cv2.resize(image[top : top + side, left : left + side], (_SIDE, _SIDE)))
-
-
-class HeadTurn:
-    """Watches the nose's parallax on one unbroken track."""
-
-    def __init__(self) -> None:
-        self._latest: deque[float] = deque(maxlen=3)
-        self._path: list[tuple[float, float]] = []
-        self.done = False
-
-    def add(self, yaw: float, time: float) -> None:
-        self._latest.append(yaw)
-        if len(self._latest) < 3:
-            return
-        # The median drops a landmark's slip; a leap is one photo being swapped for another.
-        steady = float(median(self._latest))
-        if self._path and abs(steady - self._path[-1][1]) > _LONGEST_STEP:
-            self._path.clear()
-        self._path = [*(at for at in self._path if time - at[0] < _TURN_SECONDS), (time, steady)]
-        yaws = [seen for _, seen in self._path]
-        self.done = self.done or max(yaws) - min(yaws) >= _ENOUGH_TURN

@@ -11,6 +11,8 @@ from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.faces.vision.face import Box, Face, Floats, Image
 
 _SMALLEST_SHARE: Final = 6
+_SMALLEST_PIXELS: Final = 120
+"""In a large frame, the regular search looks for faces this small too. It costs more."""
 _MOST_TRACKS: Final = 6
 _SEARCH_SECONDS: Final = 0.5
 _EAGER_SEARCH_SECONDS: Final = 0.06
@@ -34,7 +36,7 @@ class Tracker:
         self._detector = detector
         self._numbers = count()
         self._tracks: list[Track] = []
-        self._searched = -float("inf")
+        self._searched = self._searched_fully = -float("inf")
         self._searched_view = np.zeros((24, 32), np.float32)
 
     def update(self, image: Image, time: float, eager: bool) -> list[Track]:
@@ -46,10 +48,13 @@ class Tracker:
                 tracks.append(track)
         view = _glimpse(image, Box(0, 0, image.shape[1], image.shape[0]), (32, 24))
         moved = np.mean(abs(view - self._searched_view) > _MOVED_LEVELS) > _MOVED_SHARE
-        pause = _EAGER_SEARCH_SECONDS if eager and moved else _SEARCH_SECONDS
-        if len(tracks) < len(self._tracks) or not 0 <= time - self._searched < pause:
+        prompted = eager and moved and time - self._searched >= _EAGER_SEARCH_SECONDS
+        fully = not 0 <= time - self._searched_fully < _SEARCH_SECONDS
+        if fully or prompted or len(tracks) < len(self._tracks):
             self._searched, self._searched_view = time, view
             smallest, known = min(image.shape[:2]) / _SMALLEST_SHARE, [t.face for t in tracks]
+            if fully:
+                self._searched_fully, smallest = time, min(smallest, _SMALLEST_PIXELS)
             for face in self._detector.detect(image, smallest, known):
                 tracks.append(Track(next(self._numbers), face, _look(image, face)))
         self._tracks = sorted(tracks, key=lambda track: -track.face.box.width)[:_MOST_TRACKS]

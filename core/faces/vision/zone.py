@@ -10,6 +10,8 @@ from facedesk.core.faces.vision.tracking import Track, Tracker
 
 _NEAR_ENOUGH: Final = 0.1
 """A face's width as a share of the picture's shorter side: about 1.5 m from a usual webcam."""
+_NEAR_ENOUGH_PIXELS: Final = 90
+"""On a sharp, wide-angle camera, a face this wide is near enough whatever its share."""
 _RIVAL: Final = 0.8
 _BEHIND: Final = 0.6
 _PLACE_KEPT_SECONDS: Final = 1.5
@@ -34,7 +36,7 @@ class Zone:
         reach = min(0.4 * width, 0.55 * height)
         zone = Box(width / 2 - reach, 0.05 * height, width / 2 + reach, 0.95 * height)
         tracks = self._tracker.update(image, time, eager=self._subject is None)
-        nearest = _NEAR_ENOUGH * min(width, height)
+        nearest = min(_NEAR_ENOUGH * min(width, height), _NEAR_ENOUGH_PIXELS)
         # When the person at the desk looks away, whoever is behind them does not take their place.
         if 0 <= time - self._last_time < _PLACE_KEPT_SECONDS:
             nearest = max(nearest, _BEHIND * self._last_width)

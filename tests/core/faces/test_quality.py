@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from facedesk.core.faces.engine import ShotRefused
 from facedesk.core.faces.vision.face import Box, Face
 from facedesk.core.faces.vision.images import read_photo
-from facedesk.core.faces.vision.liveness import HeadTurn
 from facedesk.core.faces.vision.quality import Hint, measure, nose_offset
 from facedesk.core.faces.vision.shot import Shot
 from support.data import evaluation_data
@@ -70,21 +69,3 @@ def test_no_tilt_of_a_flat_photo_moves_its_nose(nudges):
     tilted, box = cv2.perspectiveTransform(marks[None], tilt)[0], Box(0, 0, 200, 200)
     expected = nose_offset(Face(box, marks, 1))
     assert nose_offset(Face(box, tilted, 1)) == pytest.approx(expected, abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("yaws", "seconds", "turned"),
-    [
-        (np.linspace(-0.45, 0.45, 20), 2, True),
-        (np.linspace(-0.25, 0.25, 20), 2, False),
-        ([0, 0, 0, 0.9, 0, 0, -0.9, 0, 0], 1, False),
-        ([-0.4] * 8 + [0.4] * 8, 1, False),
-        (np.linspace(-0.45, 0.45, 100), 60, False),
-    ],
-    ids=["a turn", "a bent print", "slips of a landmark", "two photos swapped", "slow drift"],
-)
-def test_only_a_real_turn_of_the_head_counts(yaws, seconds, turned):
-    turn = HeadTurn()
-    for step, yaw in enumerate(yaws):
-        turn.add(yaw, seconds * step / len(yaws))
-    assert turn.done is turned

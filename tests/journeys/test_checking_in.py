@@ -11,11 +11,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.site.settings import change_settings
 from support.data import evaluation_data
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import answering
+from support.staging import emptied
 
 NAME = "<b>Ada</b> & 李娜"
 
@@ -69,8 +70,11 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
     webcam = evaluation_data("webcam")
     desk.folders = replace(desk.folders, models=recommended_models)
     change_settings(site, liveness=True)
+    desk.empty_room = emptied(read_photo(webcam / "live/0004/visit2-plain/029.jpg"))
+    desk.show(None)
 
     def story():
+        desk.watch(lambda scene: not scene.faces, frames=20)
         desk.click("Enroll")
         desk.fill("Name", "Lin")
         desk.play(webcam / "live/0004/visit1-plain")
@@ -84,7 +88,7 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
         desk.click("Go to check-in")
         for visit, expected in (
             (min((webcam / "print/0004").iterdir()), "Could not confirm"),
-            (webcam / "live/0007/visit2-plain", "Not recognised"),
+            (webcam / "live/0004/visit3-plain", "Could not confirm"),  # Filmed in another room.
             (webcam / "live/0004/visit2-plain", "Lin"),
         ):
             assert punches(site) == []
@@ -143,8 +147,8 @@ def test_a_still_face_is_asked_to_turn_and_is_not_checked_in(desk, site, facedes
     desk.step_up(ADA, 4)
 
     def story():
-        desk.sees(Hint.TURN_HEAD.text)
-        desk.watch(lambda scene: scene.hint is Hint.TURN_HEAD, frames=10)
+        desk.sees("Turn your head to your")
+        assert "Could not confirm" in desk.card()
 
     desk.run(story)
     assert punches(site) == []

@@ -69,6 +69,7 @@ class FrontDesk:
     def __init__(self, folders, camera, clock):
         self.folders, self.camera, self.clock = folders, camera, clock
         self.window = None
+        self.empty_room = in_the_room(None)
         self.show(None)
 
     def run(self, story, *options):
@@ -108,7 +109,7 @@ class FrontDesk:
         """Put one sample photo in front of the camera, or with None leave the room empty."""
         self.camera.mkdir(exist_ok=True)
         draft = self.camera.with_name("frame.bmp")
-        cv2.imwrite(str(draft), in_the_room(photo))
+        cv2.imwrite(str(draft), in_the_room(photo) if photo else self.empty_room)
         draft.replace(self.camera / "frame.bmp")
         for old in self.camera.glob("*.jpg"):
             old.unlink()

@@ -49,7 +49,7 @@ def excluded_modules(gpu: bool) -> list[str]:
 
 def hidden_imports() -> list[str]:
     """Return the modules that are imported by name, or from compiled code."""
-    by_name = [*collect_submodules("holidays"), *collect_submodules("psycopg_binary"), "tzdata"]
+    by_name = [*collect_submodules("holidays"), "tzdata"]
     return [*by_name, *(["AVFoundation"] if sys.platform == "darwin" else [])]
 
 

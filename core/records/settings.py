@@ -4,13 +4,14 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Annotated, Final, Literal, TypeAlias, get_args, get_origin
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta, ValidationError, convert
 
 from facedesk.core.records.days import read_date
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+from facedesk.core.system.packages import package_folder
 
 Value: TypeAlias = str | int | float | bool
 Device: TypeAlias = Literal["auto", "cpu", "cuda", "mps"]
@@ -136,9 +137,10 @@ def _wanted(name: str) -> str:
 
 
 def _zone(name: str) -> str:
-    with suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(name).key
-    for zone in available_timezones():
+    # The list comes first: Windows and macOS load a name in any case, which Linux would not.
+    for zone in (package_folder("tzdata") / "zones").read_text("ascii").split():
         if zone.lower() == name.lower():
             return zone
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(name).key
     raise UserError(tr('"{}" is not a time zone. Give a name such as Europe/Berlin.').format(name))

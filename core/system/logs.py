@@ -31,15 +31,16 @@ class _Handler(logging.Handler):
         self._path = path
 
     def emit(self, record: logging.LogRecord) -> None:
+        line = self.format(record) + "\n"
         # While another program has the file open, Windows cannot rename it, and it just grows.
         with suppress(OSError):
-            if self._path.stat().st_size > _LARGEST:
+            if self._path.stat().st_size + len(line) > _LARGEST:
                 self._rotate()
         # A full disk must not turn a logged fault into a traceback.
         with suppress(OSError):
             self._path.parent.mkdir(mode=0o700, exist_ok=True)
             with self._path.open("a", encoding="utf-8", errors="replace") as file:
-                file.write(self.format(record) + "\n")
+                file.write(line)
 
     def _rotate(self) -> None:
         """Number old logs upwards, so that none is ever renamed over another."""

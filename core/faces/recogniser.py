@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,17 +13,26 @@ from facedesk.core.faces.matching.gallery import Gallery, template_bytes
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.faces.networks.runtime import Notify
 from facedesk.core.faces.networks.weights import last_change
+from facedesk.core.faces.vision.covering import covering
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.images import UnreadablePhoto, read_photo
+from facedesk.core.faces.vision.main_face import MainFace
 from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.site.settings import load_settings
 from facedesk.core.store.database import Store
 from facedesk.core.store.people import get_person
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.core.system.parallel import in_parallel
 from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Probe:
+    template: Floats
+    main: MainFace
 
 
 class Recogniser:
@@ -93,10 +102,15 @@ class Recogniser:
             raise UserError(f"{person.name} has no enrolled face.")
         return person.id
 
-    def _judge(self, probe: Floats | tuple[Outcome, str], claimed: str | None) -> Verdict:
+    def _judge(self, probe: _Probe | tuple[Outcome, str], claimed: str | None) -> Verdict:
         if isinstance(probe, tuple):
             return Verdict(*probe, self.gallery.threshold(one_to_one=claimed is not None))
-        return self.gallery.judge(probe, claimed)
+        verdict = self.gallery.judge(probe.template, claimed)
+        if verdict.outcome is Outcome.UNKNOWN and (
+            hint := covering(probe.main.image, probe.main.face)
+        ):
+            return replace(verdict, reason=f"{verdict.reason} {hint.cause}")
+        return verdict
 
 
 def compare_photos(
@@ -104,15 +118,15 @@ def compare_photos(
 ) -> Verdict:
     """Are two photos of one person? No gallery plays a part."""
     gallery, probes = Gallery(engine.calibration, strictness=strictness), []
-    for which, photo in (("First", first), ("Second", second)):
+    for which, photo in ((tr("First photo: {}"), first), (tr("Second photo: {}"), second)):
         if isinstance(probe := _probe(engine, photo), tuple):
-            return Verdict(probe[0], f"{which} photo: {probe[1]}", gallery.threshold())
-        probes.append(probe)
+            return Verdict(probe[0], which.format(probe[1]), gallery.threshold())
+        probes.append(probe.template)
     gallery.add("", probes[0][None])
     return replace(gallery.judge(probes[1]), person=None, candidates=())
 
 
-def _probe(engine: Engine, photo: Image | Path) -> Floats | tuple[Outcome, str]:
+def _probe(engine: Engine, photo: Image | Path) -> _Probe | tuple[Outcome, str]:
     """Return the template of a photo's main face, or why there is none."""
     try:
         main = engine.examine(read_photo(photo) if isinstance(photo, Path) else photo)
@@ -120,7 +134,7 @@ def _probe(engine: Engine, photo: Image | Path) -> Floats | tuple[Outcome, str]:
         return Outcome.UNREADABLE, str(error)
     except ShotRefused as refusal:
         return refusal.outcome, str(refusal)
-    return engine.template(main.image, main.face)
+    return _Probe(engine.template(main.image, main.face), main)
 
 
 def encode_gallery(store: Store, engine: Engine, progress: Progress = unwatched) -> None:

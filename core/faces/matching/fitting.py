@@ -28,6 +28,8 @@ _FOLDS: Final = 8
 _MOST_PAIRED: Final = 6000
 _PAIRS_PER_LEVEL: Final = 100
 _NORMAL_LEVELS: Final = 3
+_COUNTED_BY_COSINE: Final = 4.5
+"""So few strangers pass this under a strong encoder that labelling errors would skew the count."""
 
 Labels = NDArray[np.intp]
 
@@ -56,7 +58,8 @@ def fit_calibration(
     if model.cosine:
         rows = random.permutation(len(labels))[:_MOST_PAIRED]
         templates, own = unscaled.templates(embeddings[rows]), labels[rows]
-        return replace(unscaled, levels=_levels(likeness(templates, templates)[own[:, None] < own]))
+        strangers = likeness(templates, templates)[own[:, None] < own]
+        return replace(unscaled, levels=_levels(strangers, _COUNTED_BY_COSINE))
     points = (embeddings - mean) @ projection
     levels = _levels(_strangers(points, labels, random))
     return replace(unscaled, levels=levels, cohort=_cohort(points, labels, random))
@@ -141,7 +144,7 @@ def _strangers(points: Floats, labels: Labels, random: np.random.Generator) -> F
     return np.concatenate(found)
 
 
-def _levels(strangers: Floats) -> Floats:
+def _levels(strangers: Floats, most_counted: float = HIGHEST_SCORE) -> Floats:
     """Count strangers' likeness as far as there are pairs enough, and extrapolate from there.
 
     The last few pairs are mostly labelling errors, one person under two names, so they are not
@@ -149,7 +152,7 @@ def _levels(strangers: Floats) -> Floats:
     which errs on the strict side.
     """
     scores = np.arange(0, HIGHEST_SCORE + 0.5, 0.5)
-    counted = scores[len(strangers) * 10**-scores >= _PAIRS_PER_LEVEL]
+    counted = scores[scores <= min(np.log10(len(strangers) / _PAIRS_PER_LEVEL), most_counted)]
     levels = np.quantile(strangers, 1 - 10**-counted).tolist()
     deviations = [-NormalDist().inv_cdf(10**-score) if score else 0 for score in scores]
     last = len(levels) - 1

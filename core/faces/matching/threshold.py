@@ -10,6 +10,8 @@ from facedesk.core.faces.vision.face import Floats
 LEAST_GALLERY: Final = 100
 _SAFETY: Final = 0.1
 """A calibration is itself a sample, so aim at four fifths of the promised rate."""
+_LAXEST: Final = 400
+"""One room makes low scores common: to keep 1 in 100 there, it takes aiming at this."""
 _SMALLEST_SITE: Final = 12
 """A handful of people tell the site's shift only roughly, so they count as this many."""
 _MOST_RAISE: Final = 2.5
@@ -25,6 +27,7 @@ def threshold(
 
     A gallery counts as at least `least` people, which allows for a site whose people look alike.
     """
+    strictness = max(strictness, _LAXEST)
     usual = math.log10(strictness * max(people, least))
     # A shift well below 1 is mostly chance, so it counts only in part.
     believed = site_shift * min(max(site_shift, 0), 1)

@@ -13,7 +13,7 @@ from facedesk.core.faces.vision.face import Box, Face, Floats, Image
 Framing = Callable[[Image, Face], Image]
 
 _DLIB_LANDMARKS: Final = ((47.7, 45.8), (102.5, 45.9), (75.1, 77.9), (50.7, 105.5), (99.2, 105.8))
-_ARCFACE_LANDMARKS: Final = ((38.3, 51.7), (73.5, 51.5), (56.0, 71.7), (41.5, 92.4), (70.7, 92.2))
+ARCFACE_LANDMARKS: Final = ((38.3, 51.7), (73.5, 51.5), (56.0, 71.7), (41.5, 92.4), (70.7, 92.2))
 
 
 def window(box: Box, side: int, roll: float = 0) -> NDArray[np.float64]:
@@ -67,7 +67,7 @@ def _by_box(margin: float, side: int) -> Framing:
 
 FRAMINGS: Final[dict[str, Framing]] = {
     "resnet29": _by_landmarks(_DLIB_LANDMARKS, 150),
-    "arcface": _by_landmarks(_ARCFACE_LANDMARKS, 112),
+    "arcface": _by_landmarks(ARCFACE_LANDMARKS, 112),
     "facenet": _by_box(0.17, 160),
     "vgg": _by_box(0.17, 224),
 }

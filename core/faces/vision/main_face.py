@@ -16,7 +16,7 @@ _SMALLEST: Final = 28
 """In pixels. The last search is for this size, however large the picture."""
 _SURE: Final = 0.02
 _LIKELY: Final = 0.045
-_RARELY_TURNED: Final = 1.5
+_RARELY_TURNED: Final = 2.2
 """The detector half believes in a face upside down, so a turned picture must convince it more."""
 _CLOSE_UP: Final = 0.2
 """A face's width, as a share of the longer side, from which a picture was composed around it."""

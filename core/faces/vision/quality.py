@@ -9,6 +9,7 @@ import numpy as np
 
 from facedesk.core.faces.vision.alignment import cut, window
 from facedesk.core.faces.vision.face import Box, Face, Image
+from facedesk.core.system.language import later, tr
 
 _PATCH: Final = 48
 
@@ -27,32 +28,57 @@ class Hint(StrEnum):
     TURN_LEFT = "turn_left"
     TURN_RIGHT = "turn_right"
     MOVE_A_LITTLE = "move_a_little"
+    LOWER_MASK = "lower_mask"
+    RAISE_HAT = "raise_hat"
 
     @property
     def text(self) -> str:
         """What to tell the person at the camera."""
-        return _WORDS[self][0]
+        return tr(_WORDS[self][0])
 
     @property
     def cause(self) -> str:
         """What is wrong with a photo."""
-        return _WORDS[self][1]
+        return tr(_WORDS[self][1])
 
 
 _WORDS: Final = {
-    Hint.NO_FACE: ("Look at the camera", "No face was found."),
-    Hint.ONE_AT_A_TIME: ("One person at a time, please", "There is more than one main face."),
-    Hint.STEP_INTO_ZONE: ("Move to the middle", "The face is outside the check-in zone."),
-    Hint.STEP_CLOSER: ("Step closer", "The face is too small."),
-    Hint.CUT_OFF: ("Keep your whole face in view", "Part of the face is cut off."),
-    Hint.TOO_DARK: ("Turn towards the light", "The face is too dark."),
-    Hint.TOO_BRIGHT: ("Step out of the glare", "The face is washed out by light."),
-    Hint.FACE_CAMERA: ("Look straight at the camera", "The face is turned too far away."),
-    Hint.HOLD_STILL: ("Hold still", "The face is blurred."),
-    Hint.TURN_HEAD: ("Slowly turn your head left, then right", "The head did not turn."),
-    Hint.TURN_LEFT: ("Turn your head to your left", "The head did not turn."),
-    Hint.TURN_RIGHT: ("Turn your head to your right", "The head did not turn."),
-    Hint.MOVE_A_LITTLE: ("Move your head a little", "This is too like an earlier shot."),
+    Hint.NO_FACE: (later("Look at the camera"), later("No face was found.")),
+    Hint.ONE_AT_A_TIME: (
+        later("One person at a time, please"),
+        later("There is more than one main face."),
+    ),
+    Hint.STEP_INTO_ZONE: (
+        later("Move to the middle"),
+        later("The face is outside the check-in zone."),
+    ),
+    Hint.STEP_CLOSER: (later("Step closer"), later("The face is too small.")),
+    Hint.CUT_OFF: (later("Keep your whole face in view"), later("Part of the face is cut off.")),
+    Hint.TOO_DARK: (later("Turn towards the light"), later("The face is too dark.")),
+    Hint.TOO_BRIGHT: (later("Step out of the glare"), later("The face is washed out by light.")),
+    Hint.FACE_CAMERA: (
+        later("Look straight at the camera"),
+        later("The face is turned too far away."),
+    ),
+    Hint.HOLD_STILL: (later("Hold still"), later("The face is blurred.")),
+    Hint.TURN_HEAD: (
+        later("Slowly turn your head left, then right"),
+        later("The head did not turn."),
+    ),
+    Hint.TURN_LEFT: (later("Turn your head to your left"), later("The head did not turn.")),
+    Hint.TURN_RIGHT: (later("Turn your head to your right"), later("The head did not turn.")),
+    Hint.MOVE_A_LITTLE: (
+        later("Move your head a little"),
+        later("This is too like an earlier shot."),
+    ),
+    Hint.LOWER_MASK: (
+        later("If you wear a mask, lower it"),
+        later("A mask seems to hide the face."),
+    ),
+    Hint.RAISE_HAT: (
+        later("If you wear a hard hat, tip it back"),
+        later("A hat seems to hide the forehead."),
+    ),
 }
 
 

@@ -29,8 +29,6 @@ from facedesk.core.faces.vision.images import (
 )
 from facedesk.core.system.language import tr
 
-__all__ = ["Feed", "Frame"]
-
 FOLDER_RATE: Final = 15
 """Frames a second, for a folder of frames."""
 VIDEO_SUFFIXES: Final = (

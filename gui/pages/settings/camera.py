@@ -29,6 +29,8 @@ from facedesk.gui.widgets.text import Field, Label
 def camera_settings(section: Section) -> list[QLayout]:
     """Return the rows of Settings that are about the camera."""
     camera = CameraChoice(section.context)
+    # With no parent yet, showing it would open a window of its own.
+    camera.certificate.setParent(section)
     name = explained(
         tr("Camera"), tr("Remembered by name, so it is found again after a replug."), camera
     )

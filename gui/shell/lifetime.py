@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from types import TracebackType
-from typing import Final
+from typing import Final, NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from facedesk.core.health.upkeep import daily_upkeep
 from facedesk.core.people.operators import all_operators
 from facedesk.core.people.roster import count_people
+from facedesk.core.records.operator import Operator, Role
 from facedesk.core.site.settings import is_set_up
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
@@ -22,6 +23,7 @@ from facedesk.core.system.logs import logging_to
 from facedesk.gui.pages.backups.recovery import open_or_recover
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.garbage import collecting_on_this_thread
+from facedesk.gui.services.translation import qt_translated
 from facedesk.gui.shell.instance import Instance
 from facedesk.gui.shell.upgrading import upgrade_shown
 from facedesk.gui.shell.window import Window
@@ -32,6 +34,13 @@ log = logging.getLogger(__name__)
 
 _FIRST_UPKEEP_MS: Final = 5000
 _UPKEEP_EVERY_MS: Final = 3_600_000
+
+
+class Opening(NamedTuple):
+    """How the window opens: as a kiosk or not, and with whom still signed in."""
+
+    kiosk: bool
+    operator: Operator | None = None
 
 
 def run_desk(
@@ -53,8 +62,32 @@ def run_desk(
         if store is None:
             return 2
         stack.enter_context(store)
-        context = Context(folders, store)
+        stack.enter_context(ending_on_signals())
+        opening: Opening | None = Opening(kiosk)
+        while opening:
+            context = Context(folders, store)
+            opening = _run_window(application, context, instance, camera, play_demo, opening)
+    return 0
+
+
+def _run_window(
+    application: QApplication,
+    context: Context,
+    instance: Instance,
+    camera: str | None,
+    play_demo: Callable[[Context], None],
+    opening: Opening,
+) -> Opening | None:
+    """Show the window until it closes. If a new language closed it, return how to reopen."""
+    language = context.settings.language
+
+    def follow_language() -> None:
+        if context.settings.language != language:
+            QApplication.exit()
+
+    with ExitStack() as stack:
         stack.callback(context.deleteLater)
+        stack.enter_context(qt_translated())
         apply_font()
         window = Window(context, camera)
         # Only now: under a style sheet, each widget is restyled whenever it gets a new parent.
@@ -63,17 +96,24 @@ def run_desk(
         stack.callback(context.close)
         stack.callback(window.stop)
         stack.enter_context(_faults_shown_in(window))
-        stack.enter_context(ending_on_signals())
 
         instance.knocked.connect(window.come_forward)
         window.demo_requested.connect(partial(play_demo, context))
         window.closed.connect(QApplication.exit)
-        if kiosk:
+        context.changed.connect(follow_language)
+        if opening.kiosk:
             window.enter_kiosk()
         else:
             window.open()
+        if opening.operator and not opening.kiosk:
+            context.operator = opening.operator
+            window.go("settings" if opening.operator.role is Role.ADMIN else "check-in")
+            window.lock.open()
         QTimer.singleShot(0, window, partial(_begin, window, camera))
-        return application.exec()
+        application.exec()
+        if context.settings.language == language:
+            return None
+        return Opening(window.kiosk, context.operator)
 
 
 def _begin(window: Window, camera: str | None) -> None:
@@ -81,8 +121,11 @@ def _begin(window: Window, camera: str | None) -> None:
     if not (is_set_up(context.store) or count_people(context.store) or window.lock.has_pin):
         from facedesk.gui.shell.setup import run_setup
 
+        language = context.settings.language
         run_setup(window, context, camera)
         context.refresh()
+        if context.settings.language != language:
+            return
         if not (window.kiosk or count_people(context.store) or context.settings.office):
             # Whoever has just chosen the admin PIN need not type it again.
             context.operator = next(iter(all_operators(context.store)), None)

@@ -10,8 +10,8 @@ from facedesk.core.records.settings import check_setting
 from facedesk.core.records.text import check_text
 from facedesk.core.site.settings import change_settings, mark_set_up
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import later, tr
-from facedesk.gui.pages.common.fields import NewPin, ZoneChoice
+from facedesk.core.system.language import LANGUAGES, later, show_time, tr
+from facedesk.gui.pages.common.fields import Choice, NewPin, ZoneChoice
 from facedesk.gui.pages.settings.model_list import ModelList
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.cards import Card
@@ -43,14 +43,19 @@ class SiteStep(Step):
         self._zone.currentTextChanged.connect(self._show_time)
         self._show_time()
         self.setFocusProxy(self._name)
+        self._language = Choice()
+        self._language.addItems(list(LANGUAGES.values()))
+        self._language.setCurrentText(LANGUAGES[context.settings.language])
+        self._language.activated.connect(self._change_language)
         fields = form(
+            (tr("Language"), self._language),
             (tr("Organisation"), self._name),
             (tr("Time zone"), self._zone),
             ("", self._clock),
         )
         self.hold(
             tr("Welcome to FaceDesk"),
-            tr("Four short steps and the desk is ready. Everything stays on this computer."),
+            tr("A few short steps and the desk is ready. Everything stays on this computer."),
             Card(fields),
             STRETCH,
         )
@@ -60,12 +65,17 @@ class SiteStep(Step):
         name = check_text(self._name.text(), later("Organisation's name"))
         change_settings(self.context.store, organisation=name, timezone=self._zone.zone)
 
+    def _change_language(self, position: int) -> None:
+        """Set-up opens again in the new language, with what has been typed so far."""
+        values = {"language": list(LANGUAGES)[position], "organisation": self._name.text()}
+        self.context.jobs.write(lambda store: change_settings(store, **values), parent=self)
+
     def _show_time(self) -> None:
         self._clock.setText(tr("Type a city, and choose from the list."))
         with suppress(UserError):
             zone = ZoneInfo(str(check_setting("timezone", self._zone.zone)))
             there = self.context.now().astimezone(zone)
-            self._clock.setText(tr("It is {:%H:%M} there now.").format(there))
+            self._clock.setText(tr("It is {} there now.").format(show_time(there)))
 
 
 class PinStep(Step):

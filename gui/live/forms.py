@@ -53,7 +53,11 @@ class VisitorForm(QWidget):
         self._problem = Banner()
         self.setLayout(
             column(
-                Label(tr("Visitors"), "title"),
+                row(
+                    Label(tr("Visitors"), "title"),
+                    STRETCH,
+                    Button(tr("Cancel"), self.cancelled.emit, kind="quiet"),
+                ),
                 self._name,
                 self._host,
                 self._problem,
@@ -65,7 +69,7 @@ class VisitorForm(QWidget):
                         tr("Sign in"), partial(self._sign, True), icon="sign-in", kind="primary"
                     ),
                 ),
-                row(Button(tr("Cancel"), self.cancelled.emit, kind="quiet"), STRETCH),
+                gap=10,
             )
         )
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTextEdit, QWidget
 
 from facedesk.core.people.enrollment_steps import Agreement, Draft
 from facedesk.core.privacy.consent import notice_text
@@ -21,17 +22,19 @@ from facedesk.gui.widgets.layout import STRETCH, column, follow_language, row, s
 from facedesk.gui.widgets.text import Field, Label
 
 _NAMESAKES_IN_VIEW: Final = 4
+_AROUND_NOTICE: Final = 310
 
 
 class ConsentDialog(Dialog):
     """The notice, in the language that the person picks. Enter does not agree to it."""
 
     def __init__(self, parent: QWidget, context: Context, name: str, spoken: str) -> None:
-        self._notice = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._notice = QTextEdit(readOnly=True, tabChangesFocus=True)
         self._notice.setProperty("role", "notice")
-        self._notice.setMinimumHeight(300)
+        self._notice.setMinimumHeight(min(390, parent.window().height() - _AROUND_NOTICE))
         self.signature = Field()
         languages = Segments(list(LANGUAGES.values()))
+        languages.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         super().__init__(parent, "", languages, (self._notice, 1), self.signature, width=740)
         self._context, self._name, self._language = context, name, spoken
         self.agreement: Agreement | None = None

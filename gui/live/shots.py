@@ -34,7 +34,7 @@ class Shots(Well):
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         self._area = scrolling(self._grid)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        advice = tr("Shots appear here. One is enough; you can also drop photos here.")
+        advice = tr("Shots appear here. You can also drop photos here.")
         self._advice = Label(advice, "muted", wrap=True, centred=True)
         self.setLayout(column(self._area, self._advice, margin=8, gap=0))
         self.setMinimumHeight(_SIZE + 20)

@@ -119,7 +119,8 @@ class SecondScreen(QObject):
             self.kiosk.closed.connect(self._tell, Qt.ConnectionType.QueuedConnection)
         self.kiosk.setScreen(screen)
         self.kiosk.setGeometry(screen.geometry())
-        self.kiosk.showFullScreen()
+        self.kiosk.setWindowState(Qt.WindowState.WindowFullScreen)
+        self.kiosk.show()
 
     def _tell(self) -> None:
         if self.kiosk:

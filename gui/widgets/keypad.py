@@ -24,6 +24,7 @@ class Letters(QWidget):
 
     def __init__(self, *fields: QLineEdit) -> None:
         super().__init__()
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self._fields = fields
         self._capitals = False
         self._keys: list[Button] = []
@@ -78,6 +79,7 @@ class Keypad(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.field = Field()
         self.field.setProperty("role", "code")
         self.field.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -89,7 +89,7 @@ def share_out(room: int, needs: Sequence[int], usual: Sequence[int | None]) -> l
         spare, wished = room - sum(needs), sum(wants) - sum(needs)
         return [n + (want - n) * spare // wished for n, want in zip(needs, wants, strict=True)]
     # The widest are cut, though only so far: past that, the table scrolls.
-    limits = range(_NARROWEST_CUT, room)
+    limits = range(_NARROWEST_CUT, room + 1)
     fitting = bisect_right(limits, room, key=lambda limit: sum(min(n, limit) for n in needs))
     return [min(need, _NARROWEST_CUT + max(fitting - 1, 0)) for need in needs]
 

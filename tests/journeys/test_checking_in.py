@@ -12,6 +12,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.people.roster import save_person
+from facedesk.core.records.person import Person
 from facedesk.core.site.settings import change_settings
 from support.data import evaluation_data
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
@@ -152,3 +154,24 @@ def test_a_still_face_is_asked_to_turn_and_is_not_checked_in(desk, site, facedes
 
     desk.run(story)
     assert punches(site) == []
+
+
+def test_the_desk_asks_with_large_buttons_laid_out_for_the_persons_language(desk, site, facedesk):
+    enrolled(facedesk, ADA, "1", "Ada")
+    change_settings(site, ask_direction="always")
+    desk.step_up(ADA, 4)
+
+    def story():
+        assert "Which is it?" in desk.card()
+        desk.sees("Ada Seen 09:00")
+        desk.click("Arriving")
+        desk.sees("Checked in at 09:00")
+        desk.step_away()
+        save_person(site, Person("1", "Ada", language="ar"))
+        desk.clock.time += timedelta(hours=3)
+        desk.step_up(ADA, 4)
+        desk.card()
+        assert desk.stage.card.isRightToLeft()
+
+    desk.run(story)
+    assert punches(site) == [("1", "in", "face"), ("1", None, "face")]

@@ -5,6 +5,7 @@ import shutil
 import cv2
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
 
 from facedesk.core.faces.face_data import count_faces, look_alikes, shot_ids
 from facedesk.core.faces.samples import sample_photos
@@ -14,7 +15,7 @@ from facedesk.core.privacy.consent import notice_text, register
 from facedesk.core.records.person import Person
 from facedesk.gui.demo.camera import in_the_room
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
-from support.qt import answering, words
+from support.qt import answering, click, words
 
 
 def drop(desk, *paths):
@@ -190,3 +191,44 @@ def test_with_no_camera_a_photo_or_a_video_serves(desk, site, facedesk):
         writer.write(in_the_room(photo))
     writer.release()
     desk.run(story)
+
+
+def test_a_roster_is_enrolled_by_name_and_then_with_enroll_next(desk, site):
+    for person in (Person("E1", "Ana Patel"), Person("E2", "Ben Ito"), Person("E3", "Cy Orr")):
+        save_person(site, person)
+
+    def sign_in_spanish(dialog):
+        assert dialog.signature.text() == ""
+        click(dialog, "I agree")
+        assert "type your name" in words(dialog)
+        click(dialog, "Español")
+        dialog.signature.setText("Ana M. Patel")
+        dialog.agree.click()
+
+    def story():
+        desk.click("Enroll")
+        name = desk.window.live.enroll.form.name
+        QTest.keyClicks(name, "pat")
+        for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+            QTest.keyClick(name.completer().popup(), key)
+        desk.wait_until(lambda: desk.window.live.enroll.form.id.text() == "E1")
+        for sample, answer, enrolled_name in (
+            (ADA, sign_in_spanish, "Ana"),
+            (BEN, "I agree", "Cy"),
+        ):
+            with answering(answer):
+                drop(desk, sample_photos(sample)[0])
+            desk.sees("1 shot")
+            desk.click("Save")
+            desk.sees(enrolled_name)
+            desk.sees("is enrolled")
+            if enrolled_name == "Ana":
+                desk.click("Enroll next")
+                assert name.text() == "Ben Ito"
+                desk.click("Enroll next")
+
+    desk.run(story)
+    assert [len(shot_ids(site, person.id)) for person in all_people(site)] == [1, 0, 1]
+    (ana,) = (line.consent for line in register(site) if line.person_id == "E1")
+    assert (ana.wording, ana.signer) == (notice_text(site, "es"), "Ana M. Patel")
+    assert next(all_people(site)).language == "es"

@@ -20,6 +20,7 @@ from facedesk.cli import (
     models,
     operators,
     people,
+    pictures,
     train,
 )
 from facedesk.cli.console import AsJson, Invocation, Screen, invocation, tell
@@ -30,6 +31,7 @@ from facedesk.core.system.logs import logging_to
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for module in (
     faces,
+    pictures,
     people,
     desks,
     importing,

@@ -11,6 +11,7 @@ from typing import Any, Final
 from facedesk.core.checkin import recording, results, visitors
 from facedesk.core.checkin.desk_state import DeskState, Form, Host, Screen
 from facedesk.core.checkin.recording import Greeting, NotValidToday
+from facedesk.core.checkin.refused_pictures import count_refused_picture
 from facedesk.core.checkin.results import Result
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.faces.pipeline import Scene
@@ -173,7 +174,9 @@ class Desk(DeskState):
     def _act_on(self, verdict: Verdict) -> None:
         person_id, self._by_face = verdict.person, None
         self._passed = verdict.passed if verdict.outcome is Outcome.AMBIGUOUS else ()
-        if verdict.outcome is Outcome.AMBIGUOUS:
+        if verdict.outcome is Outcome.SPOOF:
+            self._host.write(partial(count_refused_picture, now=self._host.now()), _pass, _pass)
+        elif verdict.outcome is Outcome.AMBIGUOUS:
             if self.screen is Screen.LOBBY and not self._face_is_answered:
                 self.dismiss()
                 self.ask_id(tr("To be sure that it is you, we need your ID and PIN."))

@@ -40,6 +40,7 @@ class Turn:
         self._steady: float | None = None
         self._ahead: float | None = None
         """The yaw of this person looking ahead. It is fixed when the first turn is asked for."""
+        self._ahead_since: float | None = None
         self._breaks = 0
         self.failed = False
         self._look_ahead(time)
@@ -87,7 +88,7 @@ class Turn:
 
     def _look_ahead(self, time: float) -> None:
         self._asking, self._deadline = False, time + _LOOK_AHEAD_SECONDS
-        self._ahead_since: float | None = None
+        self._ahead_since = None
         self._pause_seconds = self._random.uniform(*_PAUSE_SECONDS)
 
     def _pause(self, yaw: float, time: float) -> None:

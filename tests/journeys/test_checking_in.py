@@ -90,7 +90,7 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
         desk.click("Go to check-in")
         for visit, expected in (
             (min((webcam / "print/0004").iterdir()), "Could not confirm"),
-            (webcam / "live/0004/visit3-plain", "Could not confirm"),  # Filmed in another room.
+            (webcam / "live/0007/visit2-plain", "Could not confirm"),  # It shows another room.
             (webcam / "live/0004/visit2-plain", "Lin"),
         ):
             assert punches(site) == []

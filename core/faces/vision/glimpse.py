@@ -1,5 +1,6 @@
 """A frame shrunk to a thumbnail, and how two such thumbnails differ once exposure is set aside."""
 
+import math
 from functools import reduce
 from typing import Final, TypeAlias, cast
 
@@ -68,7 +69,7 @@ def aligned(before: Glimpse, now: Glimpse, background: Mask) -> tuple[Glimpse, f
     shift, _ = cv2.phaseCorrelate(_detail(before), _detail(now) * background)
     slide = np.column_stack([np.eye(2), shift])
     moved = cv2.warpAffine(before, slide, before.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-    return cast(Glimpse, moved), float(np.hypot(*shift))
+    return cast(Glimpse, moved), math.hypot(*shift)
 
 
 def _slope(glimpse: Glimpse) -> NDArray[np.uint8]:

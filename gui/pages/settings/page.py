@@ -19,6 +19,7 @@ from facedesk.gui.pages.common.fields import (
 from facedesk.gui.pages.settings.camera import camera_settings
 from facedesk.gui.pages.settings.models import ModelsSection
 from facedesk.gui.pages.settings.operators import OperatorsCard
+from facedesk.gui.pages.settings.refused_pictures import RefusedPictures
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card, Page
@@ -169,12 +170,12 @@ class CheckInSection(Section):
             ),
             explained(
                 tr("Photos held to the camera"),
-                tr("When in doubt, FaceDesk asks the person to turn their head."),
+                tr("FaceDesk looks for the room around each face, and in doubt asks for a turn."),
                 self.switch("liveness", tr("Check that the face is real"), self._allow_photos),
             ),
             title=tr("Recognition"),
         )
-        self.hold(desk, faces)
+        self.hold(desk, faces, RefusedPictures(context))
 
     def _allow_photos(self) -> bool:
         return confirm(

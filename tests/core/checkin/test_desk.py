@@ -6,6 +6,7 @@ import pytest
 
 from facedesk.core.checkin.desk import Desk
 from facedesk.core.checkin.desk_state import Screen
+from facedesk.core.checkin.refused_pictures import refused_pictures
 from facedesk.core.checkin.visitors import visitors_on_site
 from facedesk.core.faces.matching.verdict import Candidate, Outcome, Verdict
 from facedesk.core.faces.pipeline import Scene
@@ -294,3 +295,11 @@ def test_visitors_of_one_name_are_told_apart_by_their_host(lobby):
     assert "whom you were visiting" in sign("JOSE  LI", "", False)
     assert not sign("JOSE  LI", "ben", False)
     assert [visitor.host for visitor in visitors_on_site(lobby.store, lobby.time)] == ["Ada"]
+
+
+def test_a_picture_is_counted_once_however_long_it_is_held(lobby):
+    picture = Verdict(Outcome.SPOOF, "", 3)
+    lobby.step_up(picture)
+    lobby.wait(10, in_view=picture)
+    lobby.step_up(UNKNOWN)
+    assert [each.count for each in refused_pictures(lobby.store, lobby.time)] == [1]

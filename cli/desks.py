@@ -7,6 +7,7 @@ import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.cli.questions import Yes, ask_secret, make_sure
+from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import show_moment, tr
 
 if TYPE_CHECKING:
@@ -180,7 +181,6 @@ def _passphrase(*, twice: bool = False) -> str:
 def _look_at_hub(store: "Store") -> str:
     """Learn how the other desks stand. Return why that failed, or ""."""
     from facedesk.core.sync.status import has_hub
-    from facedesk.core.system.errors import UserError
 
     try:
         if has_hub(store):
@@ -197,9 +197,11 @@ def _show_exchange(
 ) -> None:
     from datetime import UTC, datetime
 
-    from facedesk.core.sync.conflicts import list_conflicts
+    from facedesk.core.sync.conflicts import list_conflicts, needs_comparing
     from facedesk.core.sync.status import desk_problems
 
+    if needs_comparing(store):
+        moved += _compare_faces(context, store)
     open_conflicts = len(list_conflicts(store))
     record = {"sent": moved.sent, "received": moved.received, "conflicts": open_conflicts}
     text = done or tr("Sent: {sent}. Received: {received}.").format(**record)
@@ -208,6 +210,18 @@ def _show_exchange(
         tell(tr("Conflicts to resolve: {} (facedesk conflicts list)").format(open_conflicts))
     for problem in desk_problems(store, datetime.now(UTC)):
         tell(problem)
+
+
+def _compare_faces(context: typer.Context, store: "Store") -> "Exchanged":
+    """Look for a face that was enrolled at two desks, and tell the other desks of any."""
+    from facedesk.core.faces.recogniser import Recogniser
+    from facedesk.core.sync.exchange import exchange_once
+
+    try:
+        Recogniser(store, invocation(context).folders.models, tell)
+    except UserError as error:
+        tell(str(error))
+    return exchange_once(store)
 
 
 def _record(conflict: "Conflict") -> dict[str, object]:

@@ -1,11 +1,16 @@
 """Finding what two desks did differently while they were apart."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Final
 
 from facedesk.core.store.arrivals import GIVEN_ID
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import GENERATION
+from facedesk.core.store.people import UUID_OF
+
+# A shot from format 1 has no clock, so it may be from any desk.
+_DESKS_OF_SHOTS: Final = """SELECT count(DISTINCT coalesce(desk, person)) FROM shots
+LEFT JOIN clocks ON (name, key, field) = ('shots', json_array(uuid), '*')"""
 
 
 def shared_ids(store: Store) -> dict[str, list[str]]:
@@ -55,6 +60,17 @@ def new_faces(store: Store) -> dict[int, str]:
     """Return the IDs of the people whose face has come from another desk, each under a number."""
     sql = "SELECT number, id FROM hub_new_faces JOIN people ON uuid = person"
     return dict(store.db.execute(sql))
+
+
+def needs_comparing(store: Store) -> bool:
+    """Has a face come from another desk, at a site where more than one desk has taken shots?"""
+    return bool(new_faces(store)) and store.value(_DESKS_OF_SHOTS) > 1
+
+
+def enrolled_apart(store: Store, first_id: str, second_id: str) -> bool:
+    """Were two people's shots taken at more than one desk? One desk has compared them already."""
+    sql = f"{_DESKS_OF_SHOTS} WHERE person IN ({UUID_OF}, {UUID_OF})"
+    return bool(store.value(sql, first_id, second_id) > 1)
 
 
 def forget_new_faces(store: Store, numbers: Iterable[int]) -> None:

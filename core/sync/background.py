@@ -30,14 +30,14 @@ _log: Final = logging.getLogger(__name__)
 class HubState:
     """`reason` says why the desk is offline or refused. A refusal needs someone to act."""
 
-    kind: Literal["alone", "connecting", "online", "offline", "refused"]
+    kind: Literal["connecting", "online", "offline", "refused"]
     reason: str = ""
 
 
 def keep_in_step(folder: Path, stop: Event, changed: Callable[[HubState], object]) -> None:
-    """Exchange whenever this desk or another has written, until `stop` is set.
+    """Exchange whenever a desk has written, until `stop` is set or it leaves the hub.
 
-    Run it on a thread of its own. It follows the desk as it joins, leaves or changes its hub.
+    Run it on a thread of its own. It connects again after any failure, and follows a new address.
     """
     state, failures = None, 0
 
@@ -52,13 +52,10 @@ def keep_in_step(folder: Path, stop: Event, changed: Callable[[HubState], object
     while not stop.is_set():
         try:
             with open_store(folder) as store, explained(store.path):
-                while not (desks.has_hub(store) or stop.is_set()):
-                    report(HubState("alone"))
-                    stop.wait(0.5)
-                if not stop.is_set():
-                    report(state if failures and state else HubState("connecting"))
-                    with suppress(Cancelled):
-                        _follow(store, stop, report)
+                if not desks.has_hub(store):
+                    return
+                with suppress(Cancelled):
+                    _follow(store, stop, report)
             continue
         except UserError as error:
             is_offline = isinstance(error, HubUnreachable)

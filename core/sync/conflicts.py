@@ -23,6 +23,7 @@ from facedesk.core.site import audit
 from facedesk.core.site.roles import require
 from facedesk.core.store import arrivals, punches, shots
 from facedesk.core.store import conflicts as stored
+from facedesk.core.store.conflicts import needs_comparing as needs_comparing
 from facedesk.core.store.database import Store
 from facedesk.core.store.people import find_person, get_person
 from facedesk.core.system.errors import UserError

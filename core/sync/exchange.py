@@ -35,6 +35,9 @@ class Exchanged:
     sent: int
     received: int
 
+    def __add__(self, other: "Exchanged") -> "Exchanged":
+        return Exchanged(self.sent + other.sent, self.received + other.received)
+
 
 class Exchange:
     """It may be cut short at any moment: the next one sends and reads whatever was left."""

@@ -12,7 +12,7 @@ from facedesk.core.site import audit, keys
 from facedesk.core.site.passphrase import check_passphrase
 from facedesk.core.site.roles import require
 from facedesk.core.site.settings import change_settings, load_settings
-from facedesk.core.store import desks, log
+from facedesk.core.store import conflicts, desks, log
 from facedesk.core.store.database import Store
 from facedesk.core.store.schema import unlogged
 from facedesk.core.sync.charter import Authority, Charter, public_key
@@ -80,8 +80,7 @@ def join_site(
 
         with hub.turn(lambda: progress(0, 0)):
             received = _until_settled(enter)
-        rest = Exchange(store, hub, progress).run()
-        return Exchanged(rest.sent, rest.received + received)
+        return Exchanged(0, received) + Exchange(store, hub, progress).run()
 
 
 def remove_desk(store: Store, name: str, passphrase: str, progress: Progress = unwatched) -> str:
@@ -210,6 +209,8 @@ def _read_site(store: Store, exchange: Exchange, charter: Charter) -> int:
         received = exchange.read_all(charter)
         if store.fact("pin key"):
             log.revise_everything(store)
+            # The desks that took these shots have compared them.
+            conflicts.forget_new_faces(store, conflicts.new_faces(store))
             return received
     raise HubRefused(
         tr("The hub does not hold the whole site. Let another desk reach it, then try again.")

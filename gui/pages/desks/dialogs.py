@@ -85,8 +85,8 @@ class RemoveDialog(Dialog):
             tr("Remove {}?").format(desk.door),
             form((tr("The site's passphrase"), self.passphrase)),
             text=tr(
-                "The site gets a new key, so that desk can read nothing new. It keeps what it has, "
-                "and what it has not sent stays there. After a theft, change the hub's password too."
+                "The site gets a new key, so that desk can read nothing new. It keeps what it "
+                "has, sent or not. After a theft, change the hub's password too."
             ),
             tone="bad",
             width=560,

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from facedesk.core.faces import face_data
+from facedesk.core.faces.duplicates import mark_duplicates, new_faces
 from facedesk.core.faces.engine import Engine, ShotRefused
 from facedesk.core.faces.matching.gallery import Gallery, template_bytes
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
@@ -68,12 +69,15 @@ class Recogniser:
         self.gallery.strictness = settings.strictness
 
     def _load(self, engine: Engine) -> None:
+        arrived = new_faces(self.store)
         encode_gallery(self.store, engine, self._progress)
         revision = self.store.revision("faces")
         rows = face_data.templates(self.store, engine.template_kind)
         self.gallery = Gallery(
             engine.calibration, rows, face_data.marked_as_look_alikes(self.store)
         )
+        self.gallery.strictness = self.settings.strictness
+        mark_duplicates(self.store, self.gallery, arrived)
         self.engine, self.faces_revision = engine, revision
 
     def identify(self, image: Image) -> Verdict:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
+from facedesk.core.faces.duplicates import resembling
 from facedesk.core.faces.engine import Engine, ShotRefused
 from facedesk.core.faces.matching.gallery import MARGIN, Gallery
 from facedesk.core.faces.matching.templates import likeness
@@ -53,17 +54,7 @@ def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Rev
     choose = _like_those_on_file if person_id in gallery else _like_most_others
     own = choose(gallery, person_id, templates)
     foreign = tuple(position for position in range(len(templates)) if position not in own)
-    if not own:
-        return Review(foreign, ())
-    probe = gallery.calibration.pool(templates[own])[0]
-    look_alikes = tuple(
-        other
-        for other in gallery.rank(probe)
-        if other.person != person_id
-        and other.score
-        >= gallery.threshold(shift=gallery.shift(probe, other.person, gallery.shots(other.person)))
-    )
-    return Review(foreign, look_alikes)
+    return Review(foreign, resembling(gallery, person_id, templates[own]) if own else ())
 
 
 def _bar(gallery: Gallery, template: Floats, person_id: str, shots: Floats) -> float:

@@ -10,6 +10,7 @@ from facedesk.core.records.operator import Operator
 from facedesk.core.site.opening import Store, follow_language
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.folders import Folders
+from facedesk.gui.services.hub import HubLink
 from facedesk.gui.services.jobs import Jobs
 
 
@@ -39,8 +40,9 @@ class Context(QObject):
         self.settings = load_settings(store)
         follow_language(self.settings)
         self.jobs = Jobs(folders.data, self)
+        self.hub = HubLink(folders.data, self)
         self.jobs.ended.connect(self.refresh)
-        self._watch = QTimer(self, interval=200)
+        self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self.refresh)
         self._watch.start()
 
@@ -77,3 +79,4 @@ class Context(QObject):
         """Stop watching, and cancel and join every job. The store stays its opener's to close."""
         self._watch.stop()
         self.jobs.stop()
+        self.hub.stop()

@@ -5,11 +5,13 @@ from typing import Final
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from facedesk.core.records.operator import Role
 from facedesk.core.site.opening import Store
 from facedesk.core.sync.status import count_waiting, desk_problems, has_hub
 from facedesk.core.system.language import show_number, tr, trn
 from facedesk.core.system.progress import Progress
 from facedesk.gui.services.context import Context
+from facedesk.gui.shell.lock import Lock
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import row
@@ -22,11 +24,11 @@ class HubStatus(QWidget):
     noticed = Signal(str)
     """Something about the desks needs the admin."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, lock: Lock) -> None:
         super().__init__()
-        self._context = context
+        self._context, self._lock = context, lock
         self._glyph, self.text = Glyph("cloud", size=16), Label(role="caption")
-        self.conflicts = Button("", kind="quiet", icon="warning")
+        self.conflicts = Button("", self._open_conflicts, kind="quiet", icon="warning")
         self.setLayout(row(self._glyph, self.text, self.conflicts, gap=6))
         self.conflicts.hide()
         self.hide()
@@ -76,6 +78,12 @@ class HubStatus(QWidget):
             self.noticed.emit(problem)
         self._told = problems
         context.jobs.run(_count_conflicts, self._show_conflicts, parent=self, replaces="hub status")
+
+    def _open_conflicts(self) -> None:
+        from facedesk.gui.pages.desks.conflicts import ConflictsDialog
+
+        if self._lock.unlock([Role.MANAGER]):
+            ConflictsDialog(self, self._context).ask()
 
     def _show_conflicts(self, count: int) -> None:
         words = trn("{} conflict to resolve", "{} conflicts to resolve", count)

@@ -22,7 +22,7 @@ class StatusBar(QFrame):
     camera_requested = Signal()
     leave_requested = Signal()
 
-    def __init__(self, camera: Camera, recognition: PipelineThread) -> None:
+    def __init__(self, camera: Camera, recognition: PipelineThread, hub: QWidget) -> None:
         super().__init__()
         self._camera, self._recognition = camera, recognition
         self._camera_glyph, self._camera_text = (
@@ -39,7 +39,7 @@ class StatusBar(QFrame):
             row(
                 *(16, self._camera_glyph, self._camera_text, self.back),
                 *(14, self._engine_glyph, self._engine_text),
-                *(14, (self._advice, 1), self.sign_out, self.leave, 8),
+                *(14, (self._advice, 1), hub, self.sign_out, self.leave, 8),
                 gap=6,
             )
         )

@@ -19,6 +19,7 @@ from facedesk.gui.live.page import LivePage
 from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.shell.activity import Activity
+from facedesk.gui.shell.hub_status import HubStatus
 from facedesk.gui.shell.lock import ADMIN, OPEN_TO, Lock
 from facedesk.gui.shell.notices import Notices
 from facedesk.gui.shell.pages import Pages, office_home
@@ -79,6 +80,7 @@ class Window(QWidget):
     def start(self) -> None:
         """Start the camera and recognition. An office leaves them until they are needed."""
         self._started = True
+        self._hub.start()
         if not self._is_office:
             self._start_watching()
             self.second_screen.follow_screens()
@@ -161,7 +163,8 @@ class Window(QWidget):
         )
         self._pages.addWidget(self.live)
         self._pages.addWidget(self._office_home)
-        self._status = StatusBar(self.camera, self.recognition)
+        self._hub = HubStatus(self.context, self.lock)
+        self._status = StatusBar(self.camera, self.recognition, self._hub)
         self.body = column(self._notices, (self._pages, 1), self._status, gap=0)
         self.setLayout(row(self._rail, (self.body, 1), gap=0))
         self._toast = Toast(self)
@@ -180,6 +183,7 @@ class Window(QWidget):
         self.context.changed.connect(self._follow_settings)
         self.context.notified.connect(self._notify)
         self.context.enroll_requested.connect(self._enroll)
+        self._hub.noticed.connect(self.add_notice)
         self.recognition.noticed.connect(self.add_notice)
         self.live.reception.noticed.connect(self.add_notice)
         self.recognition.changed.connect(self._show_problem)

@@ -38,6 +38,7 @@ class SettingsPage(Page):
             tr("Models"): ModelsSection,
             tr("Privacy"): _privacy,
             tr("Backups"): _backups,
+            tr("Desks"): _desks,
         }
         self._sections = [(column(), build) for build in sections.values()]
         self.tabs = QTabWidget()
@@ -230,6 +231,12 @@ def _privacy(context: Context) -> QWidget:
     from facedesk.gui.pages.privacy.section import PrivacySection
 
     return PrivacySection(context)
+
+
+def _desks(context: Context) -> QWidget:
+    from facedesk.gui.pages.desks.section import DesksSection
+
+    return DesksSection(context)
 
 
 def _backups(context: Context) -> QWidget:

@@ -11,6 +11,7 @@ import typer
 
 from facedesk.cli import (
     attendance,
+    backups,
     config,
     desks,
     faces,
@@ -40,6 +41,7 @@ for module in (
     models,
     lab,
     train,
+    backups,
     maintenance,
     operators,
 ):

@@ -86,8 +86,10 @@ def progress_bar(label: str) -> Iterator[Progress]:
 def site(context: typer.Context, *, existing: bool = False) -> "Store":
     """Open the site, with a progress bar if it has to be upgraded first.
 
-    A command whose empty result would mislead asks for an `existing` one, rather than a new one.
+    A command whose empty result would mislead asks for an `existing` one, rather than a new one,
+    and is told of any records that it has lost.
     """
+    from facedesk.core.site.losses import describe_loss
     from facedesk.core.site.opening import check_site, follow_language, open_store
     from facedesk.core.site.settings import load_settings
 
@@ -96,4 +98,6 @@ def site(context: typer.Context, *, existing: bool = False) -> "Store":
     with progress_bar(tr("Upgrading the data")) as progress:
         store = open_store(invocation(context).folders.data, progress)
     follow_language(load_settings(store))
+    if existing and (loss := describe_loss(store)):
+        tell(loss)
     return store

@@ -8,6 +8,7 @@ import typer
 from facedesk.cli.console import AsJson, emit, site, tell
 from facedesk.cli.importing import DryRun, import_roster
 from facedesk.cli.questions import Yes, make_sure
+from facedesk.core.system.language import tr
 
 commands = typer.Typer()
 people = typer.Typer(help="List, import, export and erase people.", no_args_is_help=True)
@@ -89,14 +90,16 @@ def erase(
     as_json: AsJson = False,
 ) -> None:
     """Erase a person for good, from the backups too, and print a receipt."""
-    from facedesk.core.people.roster import get_person
     from facedesk.core.privacy.documents import receipt_text
-    from facedesk.core.privacy.erasure import erase_face, erase_person
+    from facedesk.core.privacy.erasure import erase_face, erase_person, find_erasable
 
     with site(context) as store:
-        person = get_person(store, person_id)
-        what = "the face data" if face_only else "the face data, details and time records"
-        make_sure(yes, f"Erase {what} of {person.name} ({person.id}) for good?")
+        person = find_erasable(store, person_id)
+        if face_only:
+            question = tr("Erase the face data of {} for good?")
+        else:
+            question = tr("Erase the face data, details and time records of {} for good?")
+        make_sure(yes, question.format(f"{person.name} ({person.id})"))
         receipt = (erase_face if face_only else erase_person)(store, person.id)
         record = {
             "person": receipt.person_id,
@@ -106,5 +109,6 @@ def erase(
             "shots": receipt.shots,
             "backups": receipt.backups,
             "remaining": receipt.remaining,
+            "unconfirmed_desks": receipt.unconfirmed_desks,
         }
         emit(context, as_json, record, receipt_text(store, receipt))

@@ -18,7 +18,7 @@ def make_sure(yes: bool, question: str) -> None:
     """Return only if the answer is yes."""
     if yes:
         return
-    if not _at_terminal():
+    if not at_terminal():
         raise UserError(
             tr("Nothing was changed. This cannot be undone, so add --yes to confirm it.")
         )
@@ -34,14 +34,14 @@ def ask_secret(what: str, variable: str, *, twice: bool = False) -> str:
     """
     if secret := os.environ.get(variable):
         return secret
-    if not _at_terminal():
+    if not at_terminal():
         raise UserError(tr("Set {}, or run this in a terminal to be asked.").format(variable))
     again = twice and tr("Once more")
     prompt = what[:1].upper() + what[1:]
     return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=again, err=True))
 
 
-def _at_terminal() -> bool:
+def at_terminal() -> bool:
     if sys.stdin is None or not sys.stdin.isatty():
         return False
     # To Windows, the null device that a scheduled task reads from is a terminal too.

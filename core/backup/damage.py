@@ -1,29 +1,31 @@
-"""A damaged database: noticing it, saving what can be read, and setting it aside."""
+"""A damaged database: noticing it, and setting it aside."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Final
 
+from facedesk.core.site import audit
 from facedesk.core.site.opening import open_store
-from facedesk.core.store.backups import Backup, backup_folder, list_backups
-from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
-from facedesk.core.store.failures import DatabaseDamaged, StorageError
-from facedesk.core.store.migrations import is_outdated
-from facedesk.core.system.errors import UserError
+from facedesk.core.store import high_water
+from facedesk.core.store.backups import backup_folder, list_backups
+from facedesk.core.store.database import DATABASE_NAME, files_lock
+from facedesk.core.store.failures import DatabaseDamaged, StorageError, is_in_use
+from facedesk.core.system.language import tr
+from facedesk.core.system.progress import Progress, unwatched
 
 _CHECKED_AT_EVERY_START: Final = 20_000_000
 """Bytes. A larger database would hold up the window; the daily backup checks it instead."""
 _SUSPECT: Final = "check-at-start"
 
 
-def find_damage(data_folder: Path, *, thorough: bool = False) -> DatabaseDamaged | None:
-    """Return what is wrong with the site's database, if anything."""
+def find_damage(
+    data_folder: Path, progress: Progress = unwatched, *, thorough: bool = False
+) -> DatabaseDamaged | None:
+    """Return what is wrong with the site's database, if anything. `progress` is an upgrade's."""
     note = data_folder / _SUSPECT
     try:
-        with open_store(data_folder) as store:
+        with open_store(data_folder, progress) as store:
             if thorough or note.exists() or store.path.stat().st_size < _CHECKED_AT_EVERY_START:
                 store.check()
     except DatabaseDamaged as damage:
@@ -39,22 +41,17 @@ def suspect(data_folder: Path) -> None:
         (data_folder / _SUSPECT).touch()
 
 
-def newest_good_backup(data_folder: Path) -> Backup | None:
-    for backup in list_backups(data_folder):
-        with suppress(UserError), Store(backup.path) as copy:
-            is_outdated(copy)
-            copy.check()
-            return backup
-    return None
-
-
 def start_afresh(data_folder: Path) -> Path:
     """Set a damaged database and its backups aside, and return where they are."""
     with files_lock(data_folder):
-        check_not_in_use(data_folder / DATABASE_NAME)
+        check_not_in_use(data_folder)
         aside = set_aside(data_folder)
-        if (backups := backup_folder(data_folder)).exists():
-            backups.rename(aside / backups.name)
+        backup_folder(aside).mkdir(mode=0o700)
+        for backup in list_backups(data_folder):
+            backup.path.rename(backup_folder(aside) / backup.path.name)
+        for name in (high_water.MARK, high_water.REVOKED):
+            (data_folder / name).unlink(missing_ok=True)
+        audit.blank_seal(data_folder)
     return aside
 
 
@@ -63,53 +60,18 @@ def set_aside(data_folder: Path) -> Path:
     names = (data_folder / f"damaged-{number}" for number in count(1))
     aside = next(name for name in names if not name.exists())
     aside.mkdir(mode=0o700)
-    for file in sorted(data_folder.glob(f"{DATABASE_NAME}*")):
+    # The log goes first: left behind by a crash, it would be laid over the next database.
+    for file in sorted(data_folder.glob(f"{DATABASE_NAME}*"), reverse=True):
         file.rename(aside / file.name)
     return aside
 
 
-def check_not_in_use(path: Path) -> None:
+def check_not_in_use(data_folder: Path) -> None:
     """Raise if the file is open elsewhere: that program's punches would follow it aside."""
-    if not path.exists():
-        return
-    with closing(sqlite3.connect(path, timeout=1)) as connection, suppress(UnicodeDecodeError):
-        try:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise StorageError(
-                    "The database is damaged and still in use. Close FaceDesk and start it again: "
-                    "it will offer the newest good backup."
-                ) from error
-
-
-def salvage(damaged: Path, copy: Store) -> int:
-    """Add to a backup the newer records that can still be read. Return how many are punches."""
-    before = copy.value("SELECT count(*) FROM punches")
-    with suppress(StorageError), Store(damaged) as wreck:
-        if (wreck.fact("site"), wreck.format) == (copy.fact("site"), copy.format):
-            with copy.transaction():
-                _insert(copy, "people", list(_readable(wreck, "SELECT uuid, * FROM people")))
-                for table in ("punches", "corrections", "visits"):
-                    _insert(copy, table, _newer(wreck, copy, table))
-    return int(copy.value("SELECT count(*) FROM punches") - before)
-
-
-def _newer(wreck: Store, copy: Store, table: str) -> list[tuple[object, ...]]:
-    rows = []
-    for row in _readable(wreck, f"SELECT id, * FROM {table} ORDER BY rowid DESC"):
-        if copy.value(f"SELECT 1 FROM {table} WHERE id = ?", row[0]):
-            break
-        rows.append(row)
-    return rows[::-1]
-
-
-def _readable(wreck: Store, sql: str) -> Iterator[tuple[object, ...]]:
-    with suppress(sqlite3.DatabaseError):
-        yield from wreck.db.execute(sql)
-
-
-def _insert(copy: Store, table: str, rows: list[tuple[object, ...]]) -> None:
-    for _, *row in rows:
-        with suppress(sqlite3.IntegrityError):
-            copy.db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+    if is_in_use(data_folder / DATABASE_NAME):
+        raise StorageError(
+            tr(
+                "The database is damaged and still in use. Close FaceDesk and start it again: "
+                "it will offer to repair it."
+            )
+        )

@@ -1,52 +1,61 @@
-"""Portable backups: the database and its keys in one file, locked with a passphrase.
+"""Saving the whole site, with its keys, as one file that restores it on any computer."""
 
-The file is a heading, a salt, and then blocks encrypted with AES-GCM under a scrypt key. The first
-block holds the keys and the last is empty. Each is numbered by its nonce, so none can be moved,
-dropped or changed unnoticed.
-"""
-
-import hashlib
-import json
-import os
-import unicodedata
-from collections.abc import Generator
-from contextlib import closing, suppress
-from datetime import datetime
-from functools import partial
-from itertools import chain, count
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
-from typing import Final
+from typing import BinaryIO, Final
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-from facedesk.core.privacy.erasure import sweep
-from facedesk.core.site import audit, keys
+from facedesk.core.privacy.sweeping import erasures_digest, sweep
+from facedesk.core.records.operator import Role
+from facedesk.core.site import archive, audit, keys
+from facedesk.core.site.archive import SUFFIX, Label, is_portable
 from facedesk.core.site.keys import KeyUnavailable
-from facedesk.core.store.backups import copy_database, scratch_database
-from facedesk.core.store.database import Store, stamp
+from facedesk.core.site.opening import check_site, open_store
+from facedesk.core.site.roles import require
+from facedesk.core.store.backups import copy_database, image_of, scratch_database
+from facedesk.core.store.database import DATABASE_NAME, Store, stamp
+from facedesk.core.store.failures import DatabaseDamaged, StorageError
+from facedesk.core.store.merging import touch
+from facedesk.core.store.migrations import is_outdated
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.files import check_destination, whole_file
+from facedesk.core.system.files import check_destination
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
+__all__ = [
+    "SHORTEST_PASSPHRASE",
+    "SUFFIX",
+    "check_passphrase",
+    "is_portable",
+    "keep_keys",
+    "last_portable",
+    "open_for_backup",
+    "recover_keys",
+    "save_copy",
+    "write_portable",
+]
+
 SHORTEST_PASSPHRASE: Final = 8
-SUFFIX: Final = ".facedesk"
-_HEADING: Final = b"FaceDesk portable backup 1\n"
-_SALT: Final = 16
-_BLOCK: Final = 1 << 20
-_TAG: Final = 16
-
-
-def is_portable(path: Path) -> bool:
-    if not path.is_file():
-        raise UserError(f"There is no file {path}.")
-    with path.open("rb") as file:
-        return file.read(len(_HEADING)) == _HEADING
 
 
 def check_passphrase(passphrase: str) -> None:
     if len(passphrase) < SHORTEST_PASSPHRASE:
-        raise UserError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters.")
+        message = tr("A passphrase needs at least {} characters.")
+        raise UserError(message.format(SHORTEST_PASSPHRASE))
+
+
+def open_for_backup(data_folder: Path, progress: Progress = unwatched) -> Store:
+    """Open an existing site even if its disk is full, and then without upgrading it."""
+    check_site(data_folder)
+    try:
+        return open_store(data_folder, progress)
+    except DatabaseDamaged:
+        raise
+    except StorageError:
+        return Store(data_folder / DATABASE_NAME, alone=True)
 
 
 def write_portable(
@@ -57,40 +66,46 @@ def write_portable(
     progress: Progress = unwatched,
 ) -> list[str]:
     """Write the backup and read it back. Return a warning for each key that it lacks."""
+    require(store, Role.ADMIN)
     check_passphrase(passphrase)
     check_destination(store.folder, path)
-    if path.is_file() and path.stat().st_size and not is_portable(path):
-        raise UserError(f"{path} exists and is not a FaceDesk backup, so it was left alone.")
-    sweep(store)
-    with scratch_database(store.folder) as scratch, whole_file(path) as draft:
-        copy_database(store.path, scratch, progress)
-        with Store(scratch) as copy:
-            copy.set_desk_fact("portable backup", stamp(now))
-        held = _keys_at_hand(store)
-        _encrypt(scratch, held, draft, passphrase, progress)
-        for _ in _decrypted(draft, passphrase, progress):
-            pass
-    with store.transaction():
-        store.set_desk_fact("portable backup", stamp(now))
-        audit.record(store, "portable_backup_made", now=now)
-    return [
-        f"The {what} in this backup cannot be restored, because their key is not available."
-        for name, what in (("face key", "faces"), ("pin key", "PINs and badges"))
-        if store.fact(name) and name not in held
-    ]
+    warnings = save_copy(store, path, passphrase, now or datetime.now(UTC), progress)
+    try:
+        if not is_outdated(store):
+            with store.transaction():
+                store.set_desk_fact("portable backup", stamp(now))
+                audit.record(store, "portable_backup_made", now=now)
+    except StorageError as error:
+        logging.getLogger(__name__).warning("A backup was made but not noted: %s", error)
+    return warnings
+
+
+def save_copy(
+    store: Store, path: Path, passphrase: str, now: datetime, progress: Progress
+) -> list[str]:
+    """Do the work of `write_portable`, without noting it in the site."""
+    held = _keys_at_hand(store)
+    names = tuple(map(keys.key_name, held.values()))
+    _check_replaceable(path, passphrase, store.fact("site"), set(names))
+    desk = erasures = ""
+    if not is_outdated(store):
+        desk, erasures = store.desk_id, erasures_digest(store)
+        erasures = erasures if sweep(store) else ""
+    label = Label(store.fact("site"), desk, now, names, erasures)
+    with _one_moment(store, progress) as database:
+        archive.pack(path, passphrase, label, held, database, progress)
+    lacking = {
+        "face key": tr("The faces in this backup cannot be restored: their key is not available."),
+        "pin key": tr(
+            "The PINs and badges in this backup cannot be restored: their key is not available."
+        ),
+    }
+    return [warning for name, warning in lacking.items() if store.fact(name) and name not in held]
 
 
 def last_portable(store: Store) -> datetime | None:
     made = store.desk_fact("portable backup")
     return datetime.fromisoformat(made) if made else None
-
-
-def unpack(path: Path, passphrase: str, database: Path, progress: Progress) -> dict[str, bytes]:
-    """Write a backup's database to `database`, and return its keys."""
-    with closing(_decrypted(path, passphrase, progress)) as blocks, database.open("wb") as out:
-        held = _parse_keys(next(blocks))
-        out.writelines(blocks)
-    return held
 
 
 def keep_keys(data_folder: Path, held: dict[str, bytes]) -> None:
@@ -103,15 +118,15 @@ def keep_keys(data_folder: Path, held: dict[str, bytes]) -> None:
 
 def recover_keys(store: Store, path: Path, passphrase: str) -> None:
     """Take this site's keys from one of its portable backups, and change no records."""
-    with closing(_decrypted(path, passphrase, unwatched)) as blocks:
-        held = _parse_keys(next(blocks))
+    held = archive.unpack(path, passphrase, None)
     own = {name: key for name, key in held.items() if keys.key_name(key) == store.fact(name)}
     keep_keys(store.folder, own)
     if problems := keys.key_problems(store):
-        raise UserError(f"{path.name} does not hold this site's {' or '.join(problems)}.")
+        if "face key" in problems:
+            raise UserError(tr("{} does not hold this site's face key.").format(path.name))
+        raise UserError(tr("{} does not hold this site's PIN key.").format(path.name))
     with store.transaction():
-        # So that a desk that could not load its gallery tries again.
-        store.db.execute("UPDATE revisions SET number = number + 1")
+        touch(store)
         audit.record(store, "keys_recovered")
 
 
@@ -124,46 +139,43 @@ def _keys_at_hand(store: Store) -> dict[str, bytes]:
     return held
 
 
-def _parse_keys(block: bytes) -> dict[str, bytes]:
-    return {name: bytes.fromhex(key) for name, key in json.loads(block).items()}
+def _check_replaceable(path: Path, passphrase: str, site: str, key_names: set[str]) -> None:
+    """Raise `UserError` if the file holds anything that the new backup would not."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    if not is_portable(path):
+        refusal = tr("{} exists and is not a FaceDesk backup, so it was left alone.")
+        raise UserError(refusal.format(path))
+    if label := archive.read_label(path):
+        its_keys, is_ours = set(label.keys), label.site == site
+    else:
+        try:
+            its_keys = set(map(keys.key_name, archive.unpack(path, passphrase, None).values()))
+        except UserError as error:
+            refusal = tr("{} So it cannot be checked, and was left alone. Choose another name.")
+            raise UserError(refusal.format(error)) from None
+        is_ours = bool(its_keys & key_names)
+    if not is_ours:
+        refusal = tr("{} is a backup of another site, so it was left alone. Choose another name.")
+        raise UserError(refusal.format(path))
+    if its_keys - key_names:
+        refusal = tr(
+            "{} holds a key that this computer lacks, so it was left alone. Choose another name, "
+            "or take the key from it: facedesk restore FILE --keys-only"
+        )
+        raise UserError(refusal.format(path))
 
 
-def _cipher(passphrase: str, salt: bytes) -> AESGCM:
-    # Keyboards differ in how they compose accents.
-    typed = unicodedata.normalize("NFC", passphrase).encode(errors="surrogatepass")
-    return AESGCM(hashlib.scrypt(typed, salt=salt, n=2**17, r=8, p=1, maxmem=2**28, dklen=32))
-
-
-def _encrypt(
-    database: Path, held: dict[str, bytes], target: Path, passphrase: str, progress: Progress
-) -> None:
-    salt, size = os.urandom(_SALT), database.stat().st_size
-    cipher = _cipher(passphrase, salt)
-    first = json.dumps({name: key.hex() for name, key in held.items()}).encode()
-    with database.open("rb") as source, target.open("wb") as out:
-        out.write(_HEADING + salt)
-        blocks = chain([first], iter(partial(source.read, _BLOCK), b""), [b""])
-        for number, block in enumerate(blocks):
-            out.write(len(block).to_bytes(4) + cipher.encrypt(number.to_bytes(12), block, _HEADING))
-            progress(source.tell(), size)
-
-
-def _decrypted(path: Path, passphrase: str, progress: Progress) -> Generator[bytes, None, None]:
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        if file.read(len(_HEADING)) != _HEADING:
-            raise UserError(f"{path.name} is not a portable FaceDesk backup.")
-        cipher = _cipher(passphrase, file.read(_SALT))
-        for number in count():
-            length = min(int.from_bytes(file.read(4)), _BLOCK) + _TAG
-            stored = file.read(length)
-            try:
-                block = cipher.decrypt(number.to_bytes(12), stored, _HEADING)
-            except InvalidTag:
-                if number == 0 and len(stored) == length:
-                    raise UserError(f"That is not the passphrase of {path.name}.") from None
-                raise UserError(f"{path.name} is damaged or incomplete.") from None
-            if not block:
-                return
-            progress(file.tell(), size)
-            yield block
+@contextmanager
+def _one_moment(store: Store, progress: Progress) -> Iterator[BinaryIO]:
+    """Yield a checked copy of the database: on its own disk or, if that is full, in memory."""
+    with ExitStack() as stack:
+        database: BinaryIO
+        try:
+            scratch = stack.enter_context(scratch_database(store.folder))
+            copy_database(store, scratch, progress)
+            database = stack.enter_context(scratch.open("rb"))
+        except (StorageError, OSError):
+            stack.close()
+            database = BytesIO(image_of(store))
+        yield database

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from shutil import disk_usage
 from typing import Final
 
-from facedesk.core.backup import damage
+from facedesk.core.backup import damage, second
+from facedesk.core.backup.local import is_sound
 from facedesk.core.faces.face_data import count_faces
 from facedesk.core.people.roster import count_people
-from facedesk.core.privacy.erasure import SET_ASIDE, sweep
+from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.site import audit
 from facedesk.core.site.keys import key_problems
+from facedesk.core.site.losses import describe_loss
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.audit import count_entries
-from facedesk.core.store.backups import list_backups
+from facedesk.core.store.backups import damaged_databases, list_backups
 from facedesk.core.store.database import Store
 from facedesk.core.store.failures import explained
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_date, show_number, tr
 
 _SPARE_BYTES: Final = 50_000_000
 
@@ -42,6 +46,7 @@ def examine_site(data_folder: Path) -> Iterator[Finding]:
     yield (data := examine("data", lambda: _data(data_folder)))
     if data.ok:
         with open_store(data_folder) as store:
+            yield examine("records", lambda: _records(store))
             yield examine("disk", lambda: _disk(store))
             yield examine("keys", lambda: _keys(store))
             yield examine("audit", lambda: _audit(store))
@@ -54,42 +59,61 @@ def _data(folder: Path) -> str:
         raise found
     with open_store(folder) as store:
         store.set_desk_fact("id", store.desk_id)  # Fails if the database cannot be written.
-        counts = f"people: {count_people(store)}, with a face: {count_faces(store)}"
-        return f"{store.path}, format {store.format}; {counts}"
+        return tr("{path}, format {format}; people: {people}, with a face: {faces}").format(
+            path=store.path,
+            format=store.format,
+            people=count_people(store),
+            faces=count_faces(store),
+        )
+
+
+def _records(store: Store) -> str:
+    if loss := describe_loss(store):
+        raise UserError(loss)
+    return tr("none are missing")
 
 
 def _disk(store: Store) -> str:
     free = disk_usage(store.folder).free
     # A backup and an erasure each need room for a copy of the database.
     if free < 2 * store.path.stat().st_size + _SPARE_BYTES:
-        raise UserError(f"Only {free / 1e6:,.0f} MB are free. Make room before punches fail.")
-    return f"{free / 1e9:,.1f} GB free"
+        message = tr("Only {} MB are free. Make room before punches fail.")
+        raise UserError(message.format(show_number(free / 1e6)))
+    return tr("{} GB free").format(show_number(free / 1e9, 1))
 
 
 def _keys(store: Store) -> str:
     if problems := key_problems(store):
         raise UserError(" ".join(map(str, problems.values())))
-    return "the face key and the PIN key are found" if store.fact("face key") else "no faces yet"
+    if store.fact("face key"):
+        return tr("the face key and the PIN key are found")
+    return tr("no faces yet")
 
 
 def _audit(store: Store) -> str:
     with explained(store.path):
         if tampering := audit.find_tampering(store):
             raise UserError(tampering)
-    return f"intact; entries: {count_entries(store)}"
+    return tr("intact; entries: {}").format(count_entries(store))
 
 
 def _erasures(store: Store) -> str:
     if not sweep(store):
-        raise UserError("An erasure is not finished. Close other programs that use the database.")
-    aside = "".join(f"; {path} is out of their reach" for path in store.folder.glob(SET_ASIDE))
-    return f"all finished{aside}"
+        raise UserError(
+            tr("An erasure is not finished. Close other programs that have the database open.")
+        )
+    if aside := damaged_databases(store.folder):
+        return tr("all finished; out of their reach: {}").format(", ".join(map(str, aside)))
+    return tr("all finished")
 
 
 def _backups(store: Store) -> str:
+    if overdue := second.overdue(store, datetime.now(UTC)):
+        raise UserError(overdue)
     backups = list_backups(store.folder)
     if not backups:
-        return "none yet; the window makes one each day"
-    if damage.newest_good_backup(store.folder) != backups[0]:
-        raise UserError(f"The newest backup, {backups[0].path}, is damaged.")
-    return f"{len(backups)} kept; the newest, of {backups[0].time:%Y-%m-%d}, is sound"
+        return tr("none yet; the window makes one each day")
+    if not is_sound(backups[0]):
+        raise UserError(tr("The newest backup, {}, is damaged.").format(backups[0].path))
+    message = tr("{count} kept; the newest, of {date}, is sound")
+    return message.format(count=len(backups), date=show_date(backups[0].time.astimezone()))

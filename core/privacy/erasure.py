@@ -1,38 +1,29 @@
-"""Erasing a face or a person: from the database, its log, its backups and any later restore.
+"""Erasing a face or a person: from the database, its backups and any later restore."""
 
-An erasure commits with a row that says it is not yet swept. Sweeping then repeats it in every
-backup and rewrites the files, so a sweep cut short by a crash is finished by the next one.
-"""
-
-import json
-import logging
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
-from pathlib import Path
-from typing import Final
 
 from facedesk.core.privacy.consent import has_consent
+from facedesk.core.privacy.sweeping import sweep, unswept_at_second_place
 from facedesk.core.records.operator import Role
+from facedesk.core.records.person import Person
+from facedesk.core.records.text import folded
 from facedesk.core.site import audit
 from facedesk.core.site.keys import check_lost
 from facedesk.core.site.roles import require
-from facedesk.core.store import erasures, shots
-from facedesk.core.store.backups import list_backups, remove_drafts
+from facedesk.core.store import desks, erasures, names, shots
+from facedesk.core.store.backups import damaged_databases, every_copy, upgraded
+from facedesk.core.store.credentials import operators
 from facedesk.core.store.database import Store, files_lock, stamp
 from facedesk.core.store.erasures import Erasure, Scope
-from facedesk.core.store.failures import DatabaseDamaged, explained
-from facedesk.core.store.format_1 import with_uuids
-from facedesk.core.store.migrations import is_outdated, migrate
-from facedesk.core.store.people import all_people, get_person
+from facedesk.core.store.merges import merged
+from facedesk.core.store.people import find_person, get_person
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.files import whole_file
-
-SET_ASIDE: Final = "damaged-*"
-_LEDGER: Final = "erasures.json"
-_log: Final = logging.getLogger(__name__)
+from facedesk.core.system.language import tr
 
 
 class Reason(StrEnum):
@@ -59,6 +50,8 @@ class Receipt:
     """Has the site ever made one? FaceDesk cannot reach them."""
     remaining: tuple[str, ...]
     """Where bytes may remain. Empty when the erasure is complete."""
+    unconfirmed_desks: tuple[str, ...] = ()
+    """The doors of the site's other desks that have yet to carry it out."""
 
 
 def erase_face(
@@ -96,6 +89,7 @@ def erase_face_if_held(store: Store, person_id: str, reason: Reason) -> None:
 
 def erase_all_faces(store: Store, *, no_keyring: bool = False) -> int:
     """Give up on a lost face key: erase every face, so that the next enrollment makes a new key."""
+    require(store, Role.ADMIN)
     check_lost(store, "face key", no_keyring=no_keyring)
     with store.transaction():
         enrolled = shots.last_shot_times(store, datetime.now(UTC))
@@ -106,88 +100,82 @@ def erase_all_faces(store: Store, *, no_keyring: bool = False) -> int:
     return len(enrolled)
 
 
-def sweep(store: Store) -> bool:
-    """Finish every erasure that is not yet swept. Return False if that has to be tried again."""
-    try:
-        if erasures.unswept(store):
-            with files_lock(store.folder), explained(store.path):
-                _sweep(store)
-    except (UserError, OSError) as error:
-        _log.warning("An erasure is not finished and will be tried again: %s", error)
-        return False
-    return True
+def find_erasable(store: Store, person_id: str) -> Person:
+    """Return the person with this ID, even if a restore has left them only in a backup."""
+    if not find_person(store, person_id):
+        with files_lock(store.folder):
+            for path in every_copy(store.folder):
+                with suppress(UserError), upgraded(path) as copy:
+                    person = get_person(copy, person_id)
+                    if _is_dropped(store, person):
+                        return person
+    return get_person(store, person_id)
 
 
-def read_ledger(data_folder: Path) -> list[Erasure]:
-    """Return the erasures as kept outside the database, where they outlive damage to it."""
-    try:
-        rows = json.loads((data_folder / _LEDGER).read_bytes())
-        return list(map(Erasure._make, with_uuids(rows)))
-    except FileNotFoundError:
-        return []
-    except (ValueError, TypeError):
-        _log.error("The list of erasures, %s, is damaged.", _LEDGER)
-        return []
+def _is_dropped(store: Store, person: Person) -> bool:
+    """Are they off the roster, other than by being merged into someone who is on it?"""
+    is_merged = any(source == person.uuid for source, _, _ in merged(store))
+    return not is_merged and erasures.name_of(store, person.uuid) is None
 
 
-def repeat_erasures(copy: Store, listed: Iterable[Erasure]) -> int:
-    """Apply to a database the erasures that it does not list yet. Return how many found someone."""
-    seen = {erasure.receipt for erasure in erasures.erasures_in(copy)}
-    unseen = [erasure for erasure in dict.fromkeys(listed) if erasure.receipt not in seen]
-    if not unseen:
-        return 0
-    people = {person.uuid for person in all_people(copy)}
-    with copy.transaction():
-        erasures.add_erasures(copy, unseen)
-        erasures.enforce_erasures(copy)
-    return sum(erasure.person in people for erasure in unseen)
+def _in_backups(store: Store, person: Person) -> tuple[set[str], set[str], int]:
+    """Return the UUIDs and the names under which the backups hold a person, and their most shots.
+
+    Someone whom a restore dropped, and who was then added again, has a second UUID.
+    """
+    uuids, known_as, most = {person.uuid}, {person.name}, 0
+    for path in every_copy(store.folder):
+        with suppress(UserError), Store(path) as copy:
+            if copy.format == store.format:
+                known_as.add(erasures.name_of(copy, person.uuid) or person.name)
+                twin = get_person(copy, person.id)
+                if folded(twin.name) == folded(person.name) and _is_dropped(store, twin):
+                    uuids.add(twin.uuid)
+                    most = max(most, len(shots.shot_ids(copy, person.id)))
+    return uuids, known_as, most
 
 
 def _erase(
     store: Store, person_id: str, scope: Scope, reason: Reason, now: datetime | None
 ) -> Receipt:
     require(store, Role.ADMIN if scope == "person" else Role.RECEPTION)
-    number = secrets.token_hex(6).upper()
+    number, time = secrets.token_hex(6).upper(), stamp(now)
+    person = find_erasable(store, person_id)
+    uuids, known_as, held = _in_backups(store, person)
     with store.transaction():
-        person = get_person(store, person_id)
-        held = len(shots.shot_ids(store, person.id))
-        erasure = Erasure(number, stamp(now), scope, reason, person.uuid)
-        about = person.id if scope == "face" else None
+        held = len(shots.shot_ids(store, person.id)) or held
+        about = person.id if scope == "face" and find_person(store, person.id) else None
         audit.record(store, f"{scope}_erased", about, {"receipt": number, "reason": reason}, now)
-        repeat_erasures(store, [erasure])
+        if scope == "person":
+            names.forget(store, person.uuid, person.id, known_as)
+        receipts = {uuid: f"{number}/{uuid}" for uuid in uuids} | {person.uuid: number}
+        listed = [Erasure(receipts[uuid], time, scope, reason, uuid) for uuid in uuids]
+        erasures.repeat_erasures(store, listed)
         store.after_commit(sweep)
-    remaining = [f"the damaged database in {path}" for path in store.folder.glob(SET_ASIDE)]
-    if number in erasures.unswept(store):
-        remaining.append("the database's log and backups, which FaceDesk will keep trying to clean")
+    waiting = desks.unconfirmed(store, number).get(number, [])
     return Receipt(
         number,
-        datetime.fromisoformat(erasure.time),
+        datetime.fromisoformat(time),
         scope,
         reason,
         person.id,
         person.name,
         held,
-        backups=len(list_backups(store.folder)),
+        backups=len(every_copy(store.folder)),
         portable_backups=bool(store.desk_fact("portable backup")),
-        remaining=tuple(remaining),
+        remaining=tuple(_remaining(store, number, person if scope == "person" else None)),
+        unconfirmed_desks=tuple(desk.door for desk in waiting if desk.desk != store.desk_id),
     )
 
 
-def _sweep(store: Store) -> None:
-    due = erasures.unswept(store)
-    listed = list(dict.fromkeys(read_ledger(store.folder) + erasures.erasures_in(store)))
-    with whole_file(store.folder / _LEDGER) as draft:
-        draft.write_text(json.dumps(listed), "ascii")
-    remove_drafts(store.folder)
-    for backup in list_backups(store.folder):
-        try:
-            with Store(backup.path) as copy:
-                if is_outdated(copy):
-                    migrate(copy)
-                repeat_erasures(copy, listed)
-                if waiting := erasures.unswept(copy):
-                    erasures.rewrite(copy, waiting)
-        except DatabaseDamaged:
-            _log.warning("%s is damaged and cannot be cleaned, so it is deleted.", backup.path)
-            backup.path.unlink()
-    erasures.rewrite(store, due)
+def _remaining(store: Store, receipt: str, erased: Person | None) -> Iterator[str]:
+    for folder in damaged_databases(store.folder):
+        yield tr("the damaged database in {}").format(folder)
+    if receipt in erasures.unswept(store):
+        yield tr("the database's log and backups, which FaceDesk will keep trying to clean")
+    for path in unswept_at_second_place(store):
+        yield tr("{}, which FaceDesk will keep trying to clean").format(path)
+    if desks.has_hub(store):
+        yield tr("the hub, until the next exchange")
+    if erased and any(folded(it.name) == folded(erased.name) for it in operators(store)):
+        yield tr("the list of operators, which has one of this name")

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -17,12 +17,17 @@ from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.store import punches, visitors
 from facedesk.core.store.credentials import digest_of
 from facedesk.core.store.database import Store, stamp
+from facedesk.core.store.erasures import other_records
 from facedesk.core.store.people import get_person
 from facedesk.core.store.shots import shot_times
 from facedesk.core.system.files import check_destination, whole_file
+from facedesk.core.system.language import tr
 from facedesk.core.system.pages import page, table
 
 Records = dict[str, list[dict[str, Any]]]
+
+_SUMMED_UP: Final = ("credentials", "look_alikes", "same_faces")
+"""Tables that hold secrets or point to other people. The details say only that they have rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +57,7 @@ def export_person(
             for shot_id, model, template in face_data.templates_of(store, person.id):
                 archive.writestr(f"templates/{shot_id}-{quote(model, safe='+')}.bin", template)
         except KeyUnavailable as error:
-            warning = f"The pictures and templates are left out. {error}"
+            warning = tr("The pictures and templates are left out. {}").format(error)
         audit.record(store, "person_exported", person.id, now=now)
     return Exported(records, warning)
 
@@ -85,17 +90,18 @@ def _records(store: Store, person: Person) -> Records:
         for line in consent.register(store, person.id)
     ]
     shots = [{"id": shot, "time": time} for shot, time in shot_times(store, person.id).items()]
-    return {
+    records: Records = {
         "details": [details],
         "consents": consents,
         "shots": shots,
         **punches.records_of(store, person.id),
-        **visitors.records_of(store, person.id),
+        "visits_hosted": [{"time": stamp(time)} for time in visitors.times_hosted(store, person)],
         "audit": [
             {"time": stamp(entry.time), "action": entry.action, "detail": entry.description}
             for entry in audit.entries(store, person.id)
         ],
     }
+    return records | other_records(store, person.uuid, [*records, *_SUMMED_UP])
 
 
 def _html(person: Person, records: Records) -> str:
@@ -108,5 +114,5 @@ def _html(person: Person, records: Records) -> str:
         for name, rows in records.items()
         if rows
     ]
-    facts = [person.name, "times are in UTC"]
-    return page("What FaceDesk holds about you", facts, ['<meta charset="utf-8">', *tables])
+    facts = [person.name, tr("times are in UTC")]
+    return page(tr("What FaceDesk holds about you"), facts, ['<meta charset="utf-8">', *tables])

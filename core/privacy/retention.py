@@ -18,11 +18,13 @@ from facedesk.core.site import audit
 from facedesk.core.site.settings import load_settings
 from facedesk.core.store import punches, shots, visitors
 from facedesk.core.store import retention as stored
-from facedesk.core.store.backups import list_backups
+from facedesk.core.store.backups import list_backups, upgraded
 from facedesk.core.store.database import Store, files_lock
+from facedesk.core.store.desks import all_heard_until
 from facedesk.core.store.failures import DatabaseDamaged
-from facedesk.core.store.migrations import is_outdated, migrate
 from facedesk.core.store.people import all_people, get_person
+from facedesk.core.store.rewriting import rewrite
+from facedesk.core.store.schema import unlogged
 
 NOTICE_DAYS: Final = 14
 LONGEST_GAP_DAYS: Final = 15
@@ -80,41 +82,47 @@ def apply_retention(store: Store, now: datetime) -> list[Receipt]:
         notices = stored.notices(store)
         ids = [face.person.id for face in near]
         stored.replace_notices(store, {id_: min(today, notices.get(id_, today)) for id_ in ids})
-        due = [face.person.id for face in near if face.days_left == 0]
+        # Someone may be checking in at a door that has not been heard from.
+        known = _day(min(now, all_heard_until(store) or now))
+        unused = (face for face in near if (known - face.last_used).days >= _limit(store))
+        due = [face.person.id for face in unused if face.days_left == 0]
         return [erase_face(store, person_id, Reason.INACTIVITY, now) for person_id in due]
 
 
 def expire_visits(store: Store, now: datetime) -> None:
-    calendar, limit = _Calendar(store, now), load_settings(store).visitor_retention_days
-    old = [day for day in calendar.days if calendar.lived_since(day) >= limit]
-    if old:
-        with store.transaction():
-            erased = visitors.erase_visits_before(store, datetime.combine(old[-1], time(), UTC))
-            if erased:
-                audit.record(store, "old_visits_erased", details={"visits": erased}, now=now)
+    with store.transaction():
+        if erased := visitors.erase_visits_before(store, _oldest_visit(store, now)):
+            audit.record(store, "old_visits_erased", details={"visits": erased}, now=now)
 
 
-def expire_stranded_faces(store: Store) -> None:
-    """Erase from backups older than every daily one the faces of people not on this roster.
+def expire_in_old_backups(store: Store, now: datetime) -> None:
+    """In backups older than every daily one, erase old visits and the faces of people not here.
 
-    A restore leaves them there, where no request or check-in would ever reach them.
+    A restore leaves such faces there, where no check-in would ever reach them.
     """
     with files_lock(store.folder):
         backups = list_backups(store.folder)
         daily = [backup.number for backup in backups if backup.kind == "daily"]
-        if len(daily) < load_settings(store).backups_kept:
+        kept = load_settings(store).backups_kept
+        if len(daily) < kept:
             return
         here = {person.uuid for person in all_people(store)}
-        for backup in (backup for backup in backups if backup.number < min(daily)):
-            with suppress(DatabaseDamaged), Store(backup.path) as copy:
-                if is_outdated(copy):
-                    migrate(copy)
+        for backup in (backup for backup in backups if backup.number < daily[kept - 1]):
+            with suppress(DatabaseDamaged), upgraded(backup.path) as copy:
                 gone = [person.id for person in all_people(copy) if person.uuid not in here]
-                if stranded := [shot for id_ in gone for shot in shots.shot_ids(copy, id_)]:
-                    with copy.transaction():
-                        for shot in stranded:
-                            shots.delete_shot(copy, shot)
-                    copy.db.vacuum()
+                stranded = [shot for id_ in gone for shot in shots.shot_ids(copy, id_)]
+                with unlogged(copy):
+                    for shot in stranded:
+                        shots.delete_shot(copy, shot)
+                    old_visits = visitors.erase_visits_before(copy, _oldest_visit(store, now))
+                if stranded or old_visits:
+                    rewrite(copy)
+
+
+def _oldest_visit(store: Store, now: datetime) -> datetime:
+    calendar, limit = _Calendar(store, now), load_settings(store).visitor_retention_days
+    old = (day for day in calendar.days if calendar.lived_since(day) >= limit)
+    return datetime.combine(max(old, default=date.min), time(), UTC)
 
 
 def _last_used(store: Store, now: datetime) -> dict[str, date]:

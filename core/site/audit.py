@@ -21,7 +21,7 @@ from facedesk.core.site.audit_words import describe, title
 from facedesk.core.store import audit as stored
 from facedesk.core.store.audit import AuditRow
 from facedesk.core.store.database import DATABASE_NAME, Store, stamp
-from facedesk.core.store.erasures import erasures_in
+from facedesk.core.store.erasures import cleared_entries, erasures_in
 from facedesk.core.store.people import find_person
 from facedesk.core.system.files import whole_file
 from facedesk.core.system.language import tr
@@ -103,7 +103,7 @@ def entries(
 def find_tampering(store: Store) -> str | None:
     """Check every desk's log. Return None if all are intact, or a sentence on what is wrong."""
     erased = {erasure.person for erasure in erasures_in(store) if erasure.scope == "person"}
-    unexplained = 0
+    unexplained, named_them = 0, cleared_entries(store)
     for _, rows in groupby(stored.in_chain_order(store), lambda row: row.desk):
         chains = {0: [""]}
         for row in rows:
@@ -116,7 +116,8 @@ def find_tampering(store: Store) -> str | None:
             if not follows or not (is_cleared or _digest(*details) == row.detail_digest):
                 return tr("Entry {} of the audit log was changed.").format(row.number)
             # Format 1 kept no UUID: there, each erasure's entry counts those that it cleared.
-            unexplained += (is_cleared and row.person not in erased) - row.cleared
+            is_explained = row.person in erased or (row.desk, row.number) in named_them
+            unexplained += (is_cleared and not is_explained) - row.cleared
     if unexplained:
         return tr("Details were removed from the audit log without an erasure.")
     if not _seal_holds(store):
@@ -134,6 +135,12 @@ def renew_seal(store: Store) -> None:
 def blank_seal(data_folder: Path) -> None:
     """Write a seal that fits any log, until the next entry moves it on."""
     _write_seal(data_folder, 0, "")
+
+
+def was_sealed(data_folder: Path) -> bool:
+    """Does the folder's seal vouch for any entry?"""
+    path = data_folder / _SEAL
+    return path.exists() and not path.read_bytes().startswith(b"0 ")
 
 
 def _entry(row: AuditRow, names: Mapping[str, str]) -> AuditEntry:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from time import monotonic, sleep
@@ -12,17 +12,22 @@ from typing import Any, Final, Self
 from sqlite_utils.db import Database, NoTable, Table
 
 from facedesk.core.records.operator import Operator
-from facedesk.core.store.failures import DatabaseDamaged, explained
+from facedesk.core.store import high_water
+from facedesk.core.store.failures import DatabaseDamaged, StorageError, explained
 from facedesk.core.system.files import sqlite_uri
+from facedesk.core.system.language import tr
 
 DATABASE_NAME: Final = "facedesk.db"
 APPLICATION_ID: Final = int.from_bytes(b"FDsk")
 BUSY_SECONDS: Final = 60
 LOCK_POLL_SECONDS: Final = 0.001
 """A job that pauses for longer than this between its transactions lets any other writer in."""
+_OLDEST_SQLITE: Final = (3, 37)
+_CHECKPOINT_BYTES: Final = 4_000_000
+# See `Store.checkpoint`. With a size limit of 0, the log never holds bytes from before its restart.
 _PRAGMAS: Final = """
-PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON
+PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 0
 """
 
 _SET_FACT: Final = "INSERT INTO {} VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value"
@@ -37,8 +42,13 @@ class _Database(Database):
 class Store:
     """One connection to a database file, for one thread. Use `open_store` for a site."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, alone: bool = False) -> None:
+        """`alone` shuts other connections out, and in return can read with no free space."""
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            message = tr("FaceDesk needs SQLite 3.37 or later, and this Python has {}.")
+            raise StorageError(message.format(sqlite3.sqlite_version))
         self.path = path
+        self.log = path.with_name(f"{path.name}-wal")
         self.folder = path.parent
         self.keys: dict[str, bytes] = {}
         self.operator: Operator | None = None
@@ -51,10 +61,12 @@ class Store:
             on_failure.callback(connection.close)
             self.db: Database = _Database(connection, execute_plugins=False, strict=True)
             try:
+                if alone:
+                    self.db.execute("PRAGMA locking_mode = EXCLUSIVE")
                 self.db.executescript(_PRAGMAS)
             except UnicodeDecodeError:
                 # SQLite's complaint about a garbled schema quotes the garbled bytes.
-                raise DatabaseDamaged(path, "its schema is garbled") from None
+                raise DatabaseDamaged(path, tr("its schema is garbled")) from None
             on_failure.pop_all()
 
     def __enter__(self) -> Self:
@@ -93,6 +105,35 @@ class Store:
             self.db.execute("COMMIT")
         finally:
             self.db.rollback()
+        if self.path.name == DATABASE_NAME:
+            high_water.advance(self.db.conn, self.folder)
+        # The commit stands whatever happens here, and the next one tries again.
+        with suppress(OSError, StorageError):
+            if self.log.stat().st_size > _CHECKPOINT_BYTES:
+                self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Copy the write-ahead log into the file, as far as readers allow. No writer waits.
+
+        Up to SQLite 3.51.2, a checkpoint corrupts the file if a writer restarts the log just as it
+        begins (sqlite.org/wal.html, "The WAL-Reset Bug"). A reader rules that out: its lock bars
+        either the restart or, if the log is already copied, the checkpoint. So SQLite's automatic
+        checkpoints are off, and this one runs beside a reader.
+        """
+        with self.snapshot():
+            self.value("PRAGMA schema_version")
+            with Store(self.path) as other:
+                other.value("PRAGMA wal_checkpoint(PASSIVE)")
+
+    @contextmanager
+    def attached(self, path: Path) -> Iterator[None]:
+        """Within the block, SQL can read another database as `other`. Not inside a transaction."""
+        with explained(path):
+            self.db.execute("ATTACH ? AS other", (f"{sqlite_uri(path)}?mode=ro",))
+        try:
+            yield
+        finally:
+            self.db.execute("DETACH other")
 
     def _take_write_lock(self) -> None:
         # SQLite's own wait backs off to 100 ms, and would miss the gaps that a long job leaves.
@@ -172,7 +213,7 @@ class Store:
         # The integrity check does not look inside triggers.
         schema = self.value("SELECT CAST(group_concat(sql) AS BLOB) FROM sqlite_master") or b""
         if verdict != "ok" or "\ufffd" in schema.decode(errors="replace"):
-            raise DatabaseDamaged(self.path, "it fails its integrity check")
+            raise DatabaseDamaged(self.path, tr("it fails its integrity check"))
 
 
 def files_lock(folder: Path) -> AbstractContextManager[object]:

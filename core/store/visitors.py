@@ -1,19 +1,17 @@
 """Visitors, who sign in by name and host. They have no face data and no timesheet."""
 
 from datetime import datetime, timedelta
-from typing import Any, Final
+from functools import cache
+from typing import Final
 
+from facedesk.core.records.person import Person
 from facedesk.core.records.visitor import Visitor
 from facedesk.core.store.database import Store
+from facedesk.core.store.names import Mentions
 from facedesk.core.store.punches import moment, seconds
 
 LONGEST_VISIT: Final = timedelta(hours=24)
 """A visitor who has not signed out after this long is no longer counted as on site."""
-
-# A host is typed freely, so it is theirs if it is their ID, or a name that nobody else has.
-_HOSTED: Final = """host = :id OR lower(host) IN (
-    SELECT lower(name) FROM people AS them WHERE id = :id
-    AND NOT EXISTS (SELECT 1 FROM people WHERE name = them.name AND id != :id))"""
 
 
 def add_visit(store: Store, visitor: Visitor) -> None:
@@ -53,14 +51,9 @@ def erase_visits_before(store: Store, time: datetime) -> int:
         return store.db.execute("DELETE FROM visits WHERE arrived < ?", (seconds(time),)).rowcount
 
 
-def records_of(store: Store, person_id: str) -> dict[str, list[dict[str, Any]]]:
+def times_hosted(store: Store, person: Person) -> list[datetime]:
     """Return when a person was named as a host. Who visited is the visitor's own data."""
-    when = "strftime('%Y-%m-%dT%H:%M:%SZ', arrived, 'unixepoch') AS time"
-    query = f"SELECT {when} FROM visits WHERE {_HOSTED}"
-    return {"visits_hosted": list(store.db.query(query, {"id": person_id}))}
-
-
-def forget_host(store: Store, person_id: str) -> None:
-    """Take a person's name off the visits they hosted. Call it while they are on the roster."""
-    with store.transaction():
-        store.db.execute(f"UPDATE visits SET host = '' WHERE {_HOSTED}", {"id": person_id})
+    them = Mentions(store, person.uuid, person.id, [person.name])
+    is_host = cache(lambda host: them.is_them(host) or them.without(host) != host)
+    rows = store.db.execute("SELECT host, arrived FROM visits ORDER BY arrived").fetchall()
+    return [moment(arrived) for host, arrived in rows if is_host(host)]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
 
-from facedesk.core.privacy.erasure import sweep
+from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.store import arrivals, desks, erasures, log
 from facedesk.core.store.database import Store
 from facedesk.core.store.desks import Position

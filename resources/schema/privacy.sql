@@ -14,11 +14,19 @@ CREATE TABLE unswept (receipt TEXT PRIMARY KEY) STRICT;
 CREATE TRIGGER erasures_need_sweeping AFTER INSERT ON erasures
 BEGIN INSERT INTO unswept SELECT new.receipt WHERE new.receipt NOT IN unswept; END;
 
+-- Audit entries about someone else whose details were cleared because they named an erased person.
+CREATE TABLE cleared_entries (
+    desk TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    PRIMARY KEY (desk, number)
+) STRICT;
+
 CREATE TABLE days_in_use (day TEXT PRIMARY KEY) STRICT;
 CREATE TABLE expiry_notices (person TEXT PRIMARY KEY, day TEXT NOT NULL) STRICT;
 
 INSERT INTO tables VALUES
     ('erasures', 'set', ''),
+    ('cleared_entries', 'set', ''),
     ('unswept', 'local', ''),
     ('days_in_use', 'local', ''),
     ('expiry_notices', 'local', '');

@@ -12,10 +12,11 @@ from itertools import count as counting
 from pathlib import Path
 from random import Random
 
-from facedesk.core.backup.restore import restore
+from facedesk.core.backup.restore import Exact, restore
 from facedesk.core.exchange import imports
 from facedesk.core.faces import face_data
-from facedesk.core.privacy.erasure import erase_person, sweep
+from facedesk.core.privacy.erasure import erase_person
+from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.site import audit
 from facedesk.core.site.opening import open_store
 from facedesk.core.store import migrations
@@ -135,7 +136,7 @@ class Restoring:
                     add_face(store, "extra")
                 make_backup(store.folder, "manual").path.rename(file)
         for turn in counting():
-            yield restore(store.folder, files[turn % 2]).people
+            yield restore(store.folder, files[turn % 2], exact=None if turn % 3 else Exact()).people
 
     def check(self, store, done):
         assert enrolled(store) == column(store, "SELECT id FROM people") >= set(PEOPLE)

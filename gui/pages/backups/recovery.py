@@ -7,7 +7,8 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from facedesk.core.backup.damage import find_damage, newest_good_backup, start_afresh
+from facedesk.core.backup.damage import find_damage, start_afresh
+from facedesk.core.backup.local import newest_good_backup
 from facedesk.core.site.opening import Store, open_store
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
@@ -26,7 +27,7 @@ def open_or_recover(folders: Folders, progress: Progress = unwatched) -> Store |
     A lost key does not stop the start: an unattended desk must go on taking PINs.
     """
     try:
-        while find_damage(folders.data):
+        while find_damage(folders.data, progress):
             apply_theme("system")
             if not DamageDialog(folders.data).ask():
                 return None

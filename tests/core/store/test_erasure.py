@@ -11,7 +11,8 @@ from facedesk.core.hours.corrections import correct
 from facedesk.core.people import pins
 from facedesk.core.people.roster import find_person, save_person, set_active
 from facedesk.core.privacy import erasure
-from facedesk.core.privacy.erasure import erase_face, erase_person, sweep
+from facedesk.core.privacy.erasure import erase_face, erase_person
+from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.records.person import Person
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import Store
@@ -99,7 +100,7 @@ def test_a_deactivation_that_is_rolled_back_erases_nothing(store, data, pieces):
 def test_a_reader_that_pins_the_log_is_on_the_receipt_until_a_later_sweep(
     store, data, pieces, monkeypatch
 ):
-    monkeypatch.setattr("facedesk.core.store.erasures._READER_WAIT_MS", 10)
+    monkeypatch.setattr("facedesk.core.store.rewriting.READER_WAIT", 0.01)
     with closing(sqlite3.connect(store.path)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM people").fetchall()

@@ -16,13 +16,14 @@ from facedesk.core.faces import face_data
 from facedesk.core.people import pins
 from facedesk.core.people.roster import all_people, get_person
 from facedesk.core.privacy.consent import notice_text, register
-from facedesk.core.privacy.erasure import erase_face, erase_person, read_ledger, repeat_erasures
+from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.site import audit, keys
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import load_settings
 from facedesk.core.store.backups import list_backups
 from facedesk.core.store.database import DATABASE_NAME, Store
-from facedesk.core.store.erasures import erasures_in
+from facedesk.core.store.erasures import erasures_in, repeat_erasures
+from facedesk.core.store.ledger import read_ledger
 from facedesk.core.store.migrations import migrate
 from support.operators import check_admin_pin
 from support.site import NOW, count

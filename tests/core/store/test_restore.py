@@ -3,8 +3,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from facedesk.core.backup import damage
+from facedesk.core.backup.local import newest_good_backup
 from facedesk.core.backup.portable import recover_keys, write_portable
-from facedesk.core.backup.restore import restore
+from facedesk.core.backup.restore import Exact, plan_exact, restore
 from facedesk.core.people import operators, pins
 from facedesk.core.people.roster import all_people, find_person, save_person
 from facedesk.core.privacy.erasure import erase_face, erase_person
@@ -129,7 +130,7 @@ def test_a_restore_saves_what_it_replaces_keeps_the_log_and_reaches_open_connect
         add_face(window, "3")
         punch(window, "3")
         revision, logged = window.revision("faces"), count(window, "audit")
-        restored = restore(site, backup.path)
+        restored = restore(site, backup.path, exact=plan_exact(site, backup.path))
         assert (enrolled(window), count(window, "punches")) == ({"1", "2"}, 2)
         assert window.revision("faces") != revision
         assert (count(window, "audit"), audit.find_tampering(window)) == (logged + 1, None)
@@ -187,7 +188,7 @@ def test_a_restore_gives_back_exactly_the_faces_not_erased_since(tmp_path_factor
                 backups[copy_elsewhere(store.folder, folder / str(number))] = enrolled(store)
             else:
                 path = list(backups)[which % len(backups)]
-                restore(store.folder, path)
+                restore(store.folder, path, exact=Exact())
                 assert enrolled(store) == backups[path]
         assert audit.find_tampering(store) is None
 
@@ -222,7 +223,7 @@ def test_a_damaged_database_is_set_aside_and_its_newer_punches_are_saved(site):
     wreck_table(site / DATABASE_NAME, "templates")
     wreck = (site / DATABASE_NAME).read_bytes()
     assert damage.find_damage(site)
-    assert damage.newest_good_backup(site) == good
+    assert newest_good_backup(site) == good
     restored = restore(site, good.path)
     assert (restored.replaced / DATABASE_NAME).read_bytes() == wreck
     assert (restored.salvaged, damage.find_damage(site)) == (2, None)

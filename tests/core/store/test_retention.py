@@ -1,6 +1,6 @@
 import pytest
 
-from facedesk.core.backup.restore import restore
+from facedesk.core.backup.restore import plan_exact, restore
 from facedesk.core.checkin.visitors import sign_in
 from facedesk.core.health.upkeep import daily_upkeep
 from facedesk.core.privacy.retention import apply_retention, expiring_faces
@@ -86,7 +86,7 @@ def test_a_face_that_a_restore_stranded_in_a_backup_does_not_stay_for_ever(store
     old = make_backup(data, "manual")
     add_face(store, "3")
     stranded, kept = stored_pieces(store, "3"), stored_pieces(store, "1")
-    replaced = restore(data, old.path).replaced
+    replaced = restore(data, old.path, exact=plan_exact(data, old.path)).replaced
     daily_upkeep(store, NOW)
     assert files_holding(replaced.parent, stranded) == [replaced.name]
     daily_upkeep(store, NOW + DAY)

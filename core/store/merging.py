@@ -1,0 +1,243 @@
+"""Taking rows from a backup, table by table, whatever tables the format has.
+
+Each function expects the backup to be attached as `other`, and to be of the same format.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Final
+
+from facedesk.core.records.text import folded
+from facedesk.core.store import log
+from facedesk.core.store.database import Store
+from facedesk.core.store.schema import Table, tables, unlogged
+
+RECORDS: Final = ("people", "punches", "corrections", "visits")
+HISTORY: Final = ("audit", "erasures", "cleared_entries", "confirmations")
+"""A restore only ever adds to these."""
+_KEYS: Final = {"face key": ("shots", "templates"), "pin key": ("credentials", "operators")}
+_FOLLOW_THE_SITE: Final = ("templates", "days_in_use", "expiry_notices", "last_seen")
+"""Local tables that describe the site's records rather than this computer."""
+_HAS_OWNER: Final = {"templates": "shot IN (SELECT uuid FROM main.shots)"}
+_NOT_WITHDRAWN: Final = {
+    "person": "person NOT IN (SELECT source FROM main.merges)",
+    "import": "coalesce(import, '') NOT IN (SELECT id FROM main.imports WHERE state != 'done')",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Newer:
+    """What a backup has and the site lacks: versions by table, and tables with rows in waiting."""
+
+    versions: dict[Table, list[log.Row]]
+    waiting: list[Table]
+
+
+def site_tables(store: Store) -> list[Table]:
+    """Return the tables that a restore concerns, each after those that it depends on."""
+    local = [table for table in tables(store) if table.name in _FOLLOW_THE_SITE]
+    return [*log.shared_tables(store).values(), *local]
+
+
+def find_newer(store: Store, copy: Store, gaps: Collection[str] | None = None) -> Newer:
+    """Compare the two, which is slow and needs no lock. With `gaps`, fill only those tables."""
+    here = {uuid for (uuid,) in store.db.execute("SELECT uuid FROM people")}
+    unreadable = {
+        table
+        for key, locked in _KEYS.items()
+        if store.fact(key) not in ("", copy.fact(key))
+        for table in locked
+    }
+
+    def is_wanted(table: Table, row: log.Version) -> bool:
+        ours = log.our_copy(store, table, row)
+        if gaps is not None:
+            return ours is None
+        if table.name == "site" and row.values and row.values[0] in _KEYS:
+            return not store.fact(row.values[0]) and bool(copy.value("SELECT 1 FROM shots"))
+        if row.born[0] or row.edits:
+            return ours is None or log.merged(table, ours, row) != ours
+        # Format 1 kept no clocks, so nothing says that a badge or a shot was removed on purpose.
+        owner = dict(zip(table.columns, row.values or (), strict=False)).get("person")
+        return ours is None and owner not in here
+
+    newer = Newer({}, [])
+    for table in site_tables(store):
+        if table.name in unreadable:
+            continue
+        if table.sharing != "fields":
+            store.db.execute(f"DROP TABLE IF EXISTS temp.newer_{table.name}")
+            store.db.execute(f"CREATE TEMP TABLE newer_{table.name} AS {_only_theirs(table)}")
+            newer.waiting.append(table)
+        elif gaps is None or table.name in gaps:
+            rows = log.all_rows(copy, table, None)
+            newer.versions[table] = [row for row in rows if is_wanted(table, row)]
+    return newer
+
+
+def take_newer(store: Store, newer: Newer) -> None:
+    """Save what `find_newer` found."""
+    with unlogged(store):
+        for table, rows in newer.versions.items():
+            log.merge_rows(store, table, rows)
+        for table in newer.waiting:
+            _add(store, table, f"SELECT * FROM newer_{table.name}")
+            store.db.execute(f"DELETE FROM newer_{table.name}")
+        _move_clock_on(store)
+
+
+def prefer_backup(store: Store) -> None:
+    """Where a punch or a correction reads differently in a damaged file, trust the backup."""
+    with without_triggers(store):
+        for table in (it for it in tables(store) if it.name in ("punches", "corrections")):
+            store.db.execute(
+                f"DELETE FROM main.{table.name} AS ours WHERE {_in(table, 'other', table.key)} "
+                f"AND NOT {_in(table, 'other', table.columns)}"
+            )
+
+
+def put_back(store: Store) -> None:
+    """Return the site's settings, and people's names, to the backup's.
+
+    Someone who has enrolled since keeps their name, since their face was saved under it.
+    """
+    store.db.conn.create_function("folded", 1, folded)
+    store.db.executescript("""
+        DELETE FROM main.settings WHERE name NOT IN (SELECT name FROM other.settings);
+        INSERT INTO main.settings SELECT * FROM other.settings WHERE TRUE
+        ON CONFLICT DO UPDATE SET value = excluded.value;
+        UPDATE main.people AS ours SET name = theirs.name,
+            search = folded(theirs.name || char(10) || ours.id || char(10) || ours.department)
+        FROM other.people AS theirs WHERE theirs.uuid = ours.uuid AND theirs.name != ours.name
+        AND ours.uuid NOT IN (
+            SELECT person FROM main.shots WHERE uuid NOT IN (SELECT uuid FROM other.shots))""")
+
+
+def newest_rows(store: Store) -> dict[str, int]:
+    """Return where the tables end that a running desk adds to."""
+    sql = "SELECT coalesce(max(rowid), 0) FROM {}"
+    return {name: store.value(sql.format(name)) for name in ("punches", "corrections", "visits")}
+
+
+def replace_rows(store: Store, ends: dict[str, int], *, same_site: bool) -> None:
+    """Make the rows the backup's. Those past `ends` stay, and so do the people they belong to."""
+    late = {name: f"rowid > {end}" for name, end in ends.items()}
+    owners = [
+        f"SELECT person FROM main.{name} WHERE {late[name]}" for name in late.keys() - {"visits"}
+    ]
+    if owners:
+        late["people"] = (
+            f"uuid IN ({' UNION '.join(owners)}) AND uuid NOT IN (SELECT uuid FROM other.people)"
+        )
+    growing = (*HISTORY, "templates", "days_in_use") if same_site else ("erasures",)
+    face_key = store.fact("face key")
+    clocks = next(table for table in tables(store) if table.name == "clocks")
+    with without_triggers(store):
+        for table in (*site_tables(store), clocks):
+            if table.name not in growing:
+                store.db.execute(
+                    f"DELETE FROM main.{table.name} AS ours WHERE NOT "
+                    f"{_in(table, 'other', table.columns)} "
+                    f"AND NOT ({late.get(table.name, 'FALSE')})"
+                )
+            _add(store, table, _only_theirs(table))
+    _move_clock_on(store)
+    if same_site and not store.value("SELECT 1 FROM main.shots"):
+        # The faces that were dropped can then be restored beside any that are enrolled later.
+        store.set_fact("face key", face_key)
+    touch(store)
+    store.db.execute("INSERT OR IGNORE INTO main.unswept SELECT receipt FROM main.erasures")
+
+
+def take_desk(store: Store, gaps: Collection[str]) -> None:
+    """Fill the gaps in this desk's own facts and settings from one of its own backups."""
+    for table in tables(store):
+        if table.name in gaps and table.name.startswith(("desk", "hub_")):
+            _add(store, table, _only_theirs(table))
+
+
+def touch(store: Store) -> None:
+    """Have every open window read everything again."""
+    store.db.execute("UPDATE main.revisions SET number = number + 1")
+
+
+def _move_clock_on(store: Store) -> None:
+    """Make this desk's next write later than all that it holds, whatever its clock says."""
+    sql = (
+        "UPDATE main.log_state SET clock = max(clock, (SELECT coalesce(max(clock), 0) FROM clocks))"
+    )
+    store.db.execute(sql)
+
+
+def count_records(store: Store) -> dict[str, int]:
+    """Return how many people, punches, corrections and visits there are, in any format."""
+    return {name: store.value(f"SELECT count(*) FROM {name}") for name in RECORDS}
+
+
+def is_empty(store: Store) -> bool:
+    return not any(store.value(f"SELECT 1 FROM {name} LIMIT 1") for name in RECORDS)
+
+
+def count_only_ours(store: Store) -> dict[str, int]:
+    """Return how many people, punches, corrections and visits are not in the backup."""
+    sql = "SELECT count(*) FROM main.{} AS ours WHERE NOT {}"
+    return {
+        table.name: store.value(sql.format(table.name, _in(table, "other", table.key)))
+        for table in tables(store)
+        if table.name in RECORDS
+    }
+
+
+def only_copies(store: Store) -> set[tuple[str, str]]:
+    """Return (table, key) for each record that the backup has and this site has lost.
+
+    What was erased or deleted on purpose is not lost. Here the backup may be of any format.
+    """
+    found: set[tuple[str, str]] = set()
+    for table in log.shared_tables(store).values():
+        sql = "SELECT name FROM pragma_table_info(?, 'other')"
+        theirs = {name for (name,) in store.db.execute(sql, (table.name,))}
+        is_record = table.name in ("people", "visits") or "person" in table.columns
+        is_face = "generation" in table.columns and table.name != "consents"
+        if is_record and not is_face and table.name not in HISTORY and set(table.key) <= theirs:
+            key = f"json_array({', '.join(table.key)})"
+            tests = [test for column, test in _NOT_WITHDRAWN.items() if column in theirs]
+            rows = " AND ".join((_only_theirs(table), *tests))
+            found.update(
+                store.db.execute(
+                    f"SELECT ?1, gone FROM (SELECT {key} AS gone FROM ({rows})) "
+                    "WHERE NOT EXISTS (SELECT 1 FROM main.clocks WHERE name = ?1 AND key = gone "
+                    "AND field = '-')",
+                    (table.name,),
+                )
+            )
+    return found
+
+
+@contextmanager
+def without_triggers(store: Store, table: str = "%") -> Iterator[None]:
+    """Within a transaction, write to one table or all with no guard, no log and no revision."""
+    sql = "SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name LIKE ?"
+    triggers = store.db.execute(sql, (table,)).fetchall()
+    for name, _ in triggers:
+        store.db.execute(f'DROP TRIGGER main."{name}"')
+    yield
+    for _, definition in triggers:
+        store.db.execute(definition)
+
+
+def _in(table: Table, database: str, columns: Collection[str]) -> str:
+    """Return SQL that asks whether the row `ours` has its like in a database."""
+    same = " AND ".join(f"theirs.{column} IS ours.{column}" for column in columns)
+    return f"EXISTS (SELECT 1 FROM {database}.{table.name} AS theirs WHERE {same})"
+
+
+def _only_theirs(table: Table) -> str:
+    return f"SELECT * FROM other.{table.name} AS ours WHERE NOT {_in(table, 'main', table.key)}"
+
+
+def _add(store: Store, table: Table, rows: str) -> int:
+    where = _HAS_OWNER.get(table.name, "TRUE")
+    sql = f"INSERT OR IGNORE INTO main.{table.name} SELECT * FROM ({rows}) WHERE {where}"
+    return store.db.execute(sql).rowcount

@@ -9,7 +9,7 @@ from facedesk.core.faces.vision.camera import CameraStatus
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
 from facedesk.gui.live.card import ResultCard
-from facedesk.gui.live.feed import Feed
+from facedesk.gui.live.preview import Preview
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import EmptyState
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
@@ -52,7 +52,7 @@ class HintBar(QFrame):
                 self._reading.start()
 
 
-class Stage(Feed):
+class Stage(Preview):
     photo_requested = Signal()
     video_requested = Signal()
     demo_requested = Signal()

@@ -16,7 +16,7 @@ from facedesk.core.site.settings import change_settings
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.gui.live.camera import Camera
-from facedesk.gui.live.feed import Feed
+from facedesk.gui.live.preview import Preview
 from facedesk.gui.pages.common.fields import Choice
 from facedesk.gui.pages.settings.camera import CameraChoice, rotations
 from facedesk.gui.services.context import Context
@@ -50,12 +50,12 @@ class CameraStep(Step):
         self._looking = QTimer(self, interval=_LOOK_MS, singleShot=True)
         self._looking.timeout.connect(self._look)
 
-        self.feed = Feed()
+        self.preview = Preview()
         self._trouble = EmptyState("video-camera", "")
         self._view = QStackedWidget()
         self._view.addWidget(Card(self._trouble))
-        self._view.addWidget(self.feed)
-        self._camera.watchers.append(self.feed.offer)
+        self._view.addWidget(self.preview)
+        self._camera.watchers.append(self.preview.offer)
         self._camera.changed.connect(self._show_status)
         self.hold(
             tr("Can you see yourself?"),
@@ -78,7 +78,7 @@ class CameraStep(Step):
     def hideEvent(self, event: QHideEvent) -> None:
         self._looking.stop()
         self._camera.stop()
-        self.feed.clear()
+        self.preview.clear()
 
     def _play(self) -> None:
         self._turns.clear()

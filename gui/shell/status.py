@@ -13,7 +13,7 @@ from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import row
-from facedesk.gui.widgets.text import Label, plain_tip
+from facedesk.gui.widgets.text import Label
 
 _LONGEST_SOURCE: Final = 28
 
@@ -88,8 +88,8 @@ class StatusBar(QFrame):
             text = tr("Preparing recognition…")
             text += "" if state.percent is None else f" {state.percent}%"
         self._engine_text.setText(text)
-        self._advice.setText(state.advice)
-        self._advice.setToolTip(plain_tip(state.advice) if state.advice else "")
+        advice = tr("For the best results, add the recommended models in Settings.")
+        self._advice.setText(advice if state.advice else "")
 
 
 class Toast(Label):

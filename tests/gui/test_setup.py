@@ -10,7 +10,7 @@ from facedesk.core.faces.networks.weights import is_installed
 from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.site.settings import is_set_up
 from facedesk.core.system.folders import Folders
-from facedesk.gui.live.feed import Feed
+from facedesk.gui.live.preview import Preview
 from facedesk.gui.pages.settings.model_list import ModelList
 from facedesk.gui.shell.setup import SetupDialog, run_setup
 from support.cameras import Webcam, plug_in
@@ -83,7 +83,7 @@ def test_a_site_is_set_up_by_keyboard_alone_and_without_the_network(qtbot, conte
 
     def follow(dialog):
         type_and_go(dialog, "Harbour Clinic", "australia/brisbane")
-        qtbot.waitUntil(lambda: dialog.findChild(Feed).pictures_shown > 2)
+        qtbot.waitUntil(lambda: dialog.findChild(Preview).pictures_shown > 2)
         type_and_go(dialog)
         type_and_go(dialog, "2468", "2468")
         assert webcams[0].released == webcams[0].opened

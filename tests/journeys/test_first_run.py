@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings, is_set_up
-from facedesk.gui.live.feed import Feed
+from facedesk.gui.live.preview import Preview
 from facedesk.gui.pages.settings.camera import CameraChoice
 from facedesk.main import main
 from support.cameras import plug_in
@@ -26,7 +26,7 @@ def test_set_up_leads_straight_to_the_first_check_in(desk, folders, monkeypatch)
         camera = dialog.findChild(CameraChoice)
         camera.setCurrentIndex(camera.findText("A folder", Qt.MatchFlag.MatchStartsWith))
         camera.activated.emit(camera.currentIndex())
-        desk.wait_until(lambda: dialog.findChild(Feed).pictures_shown)
+        desk.wait_until(lambda: dialog.findChild(Preview).pictures_shown)
         click(dialog, "Next")
         fill(dialog, "New PIN", "2468")
         fill(dialog, "Once more", "2468")

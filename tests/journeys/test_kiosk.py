@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.site.keys import face_key_folder
-from facedesk.gui.live.feed import Feed
+from facedesk.gui.live.preview import Preview
 from facedesk.gui.services.display import NO_DISPLAY
 from facedesk.gui.shell.lock import Lock
 from support.desk import ADA, enrolled, launch
@@ -98,7 +98,7 @@ def test_set_up_shows_the_camera_given_for_one_run_and_does_not_keep_it(desk):
         assert setup.windowTitle() == "Set up FaceDesk"
         fill(setup, "Organisation", "Harbour Clinic")
         click(setup, "Next")
-        desk.wait_until(lambda: setup.findChild(Feed).pictures_shown)
+        desk.wait_until(lambda: setup.findChild(Preview).pictures_shown)
         click(setup, "Next")
         assert "Choose an admin PIN" in words(setup)
         assert desk.window.context.settings.camera == ""

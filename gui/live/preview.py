@@ -77,7 +77,7 @@ def glide(shown: list[Box], targets: tuple[Box, ...], seconds: float) -> list[Bo
     return boxes
 
 
-class Feed(QWidget):
+class Preview(QWidget):
     """Shows frames as they come, however far behind recognition is."""
 
     _prepared = Signal()

@@ -24,7 +24,8 @@ class HubLink(QObject):
 
     def follow(self, has_hub: bool) -> None:
         """Run while the desk has a hub. A desk on its own has no such thread."""
-        if has_hub and not (self._running and self._running[0].is_alive()):
+        thread, stop = self._running or (None, Event())
+        if has_hub and not (stop.is_set() or (thread and thread.is_alive())):
             self.restart()
 
     def restart(self) -> None:
@@ -40,12 +41,12 @@ class HubLink(QObject):
         # A daemon, as an attempt to connect cannot be cut short and must not hold up the exit.
         thread = Thread(target=keep_in_step, args=(self._data, stop, report), daemon=True)
         self._running = (thread, stop)
-        self._take(HubState("connecting"))
         thread.start()
+        self._take(HubState("connecting"))
 
     def stop(self) -> None:
         if self._running:
-            (thread, stop), self._running = self._running, None
+            thread, stop = self._running
             stop.set()
             thread.join(_STOP_SECONDS)
 

@@ -17,6 +17,7 @@ from facedesk.core.people.operators import all_operators
 from facedesk.core.people.roster import count_people
 from facedesk.core.records.operator import Operator, Role
 from facedesk.core.site.settings import is_set_up
+from facedesk.core.sync.status import has_hub
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
 from facedesk.core.system.logs import logging_to
@@ -126,7 +127,8 @@ def _begin(window: Window, camera: str | None) -> None:
         context.refresh()
         if context.settings.language != language:
             return
-        if not (window.kiosk or count_people(context.store) or context.settings.office):
+        is_new = not (count_people(context.store) or has_hub(context.store))
+        if is_new and not (window.kiosk or context.settings.office):
             # Whoever has just chosen the admin PIN need not type it again.
             context.operator = next(iter(all_operators(context.store)), None)
             window.go("enroll")

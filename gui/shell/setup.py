@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QDialog, QLabel, QStackedWidget, QWidget
 
 from facedesk.core.people.operators import has_admin_pin
 from facedesk.core.site.settings import mark_set_up
+from facedesk.core.sync.status import has_hub
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+from facedesk.gui.pages.desks.dialogs import HubDialog
 from facedesk.gui.pages.settings.model_list import megabytes
 from facedesk.gui.services.context import Context
 from facedesk.gui.shell.setup_camera import CameraStep
@@ -53,6 +55,7 @@ class SetupDialog(Modal):
 
         self._problem = Banner()
         self._back = Button(tr("Back"), lambda: self._go(self._stack.currentIndex() - 1))
+        self._join = Button(tr("Join a site…"), self._join_site)
         self._later = Button(tr("Not now"), self.accept)
         self._next = Button("", self._advance, kind="primary")
         self._next.setMinimumWidth(120)
@@ -62,7 +65,7 @@ class SetupDialog(Modal):
         brand = row(logo, (Label("FaceDesk", "heading"), 1), gap=12)
         side = boxed(column(brand, 12, *places, STRETCH, gap=18, margin=28))
         side.setFixedWidth(220)
-        buttons = row(self._back, STRETCH, self._later, self._next)
+        buttons = row(self._back, self._join, STRETCH, self._later, self._next)
         pane = boxed(column((self._stack, 1), self._problem, buttons, gap=16, margin=28))
         pane.setAutoFillBackground(True)
         self.setLayout(row(side, (pane, 1), gap=0))
@@ -84,7 +87,18 @@ class SetupDialog(Modal):
         else:
             self.accept()
 
+    def _join_site(self) -> None:
+        if HubDialog(self, self._context, "join").ask():
+            if self._context.settings.office:
+                self.accept()
+            else:
+                self._go(1)
+
     def _go(self, position: int) -> None:
+        # A site that has been joined has its name and its admin PIN.
+        has_joined = has_hub(self._context.store)
+        if has_joined and isinstance(self._steps[position], PinStep):
+            position += position - self._stack.currentIndex()
         self._problem.say("")
         self._stack.setCurrentIndex(position)
         for place, (mark, name) in enumerate(self._marks):
@@ -95,7 +109,8 @@ class SetupDialog(Modal):
             else:
                 mark.set("circle", "muted")
             restyle(name, "role", "strong" if place == position else "muted")
-        self._back.setVisible(position > 0)
+        self._back.setVisible(position > int(has_joined))
+        self._join.setVisible(position == 0)
         self._name_buttons()
         (self._steps[position].focusProxy() or self._next).setFocus()
 

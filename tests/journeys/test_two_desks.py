@@ -1,6 +1,8 @@
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QTabWidget
+
 from facedesk.core.site.opening import open_store
 from facedesk.core.system.folders import Folders
 from facedesk.gui.services.context import Context
@@ -10,8 +12,6 @@ from support.desk import ADA, FrontDesk, punches
 from support.desks import add, hub, server  # noqa: F401
 from support.hub import PASSPHRASE
 from support.qt import answering, click, fill, visible, words
-
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QTabWidget
 
 
 def connecting(url, door, action):
@@ -52,7 +52,13 @@ def joined_in_set_up(desk, url):
 
 
 def test_enroll_and_arrive_at_one_door_and_leave_by_the_other_through_an_outage(
-    desk, site, hub, server, facedesk, folders, tmp_path  # noqa: F811
+    desk,
+    site,
+    hub,
+    server,
+    facedesk,
+    folders,
+    tmp_path,
 ):
     desk.clock.time = morning = datetime.now(UTC).replace(hour=9, minute=0, second=0) - timedelta(1)
     side = FrontDesk(Folders(tmp_path / "side", folders.models), tmp_path / "side-cam", desk.clock)

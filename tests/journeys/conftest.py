@@ -6,6 +6,7 @@ from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings, mark_set_up
 from support.clock import Clock
 from support.desk import FrontDesk
+from support.desks import hub, server  # noqa: F401
 from support.leaks import nothing_leaked
 
 

@@ -9,7 +9,7 @@ from facedesk.gui.services.context import Context
 from facedesk.gui.shell.setup import run_setup
 from facedesk.gui.shell.window import Window
 from support.desk import ADA, FrontDesk, punches
-from support.desks import add, hub, server  # noqa: F401
+from support.desks import add
 from support.hub import PASSPHRASE
 from support.qt import answering, click, fill, visible, words
 
@@ -67,6 +67,7 @@ def test_enroll_and_arrive_at_one_door_and_leave_by_the_other_through_an_outage(
         desk.click("Settings")
         (tabs,) = visible(desk.window, QTabWidget)
         tabs.setCurrentIndex([tabs.tabText(n) for n in range(tabs.count())].index("Desks"))
+        desk.sees("This desk works on its own")
         with answering(connecting(hub, "Front door", "Share")):
             desk.click("Share this site…")
         with joined_in_set_up(side, hub) as side_store:

@@ -23,7 +23,7 @@ class Evidence:
     """No frame is forgotten while the face stays, so waiting for a lucky one gains nothing."""
 
     def __init__(self, gallery: Gallery, claimed: str | None, time: float) -> None:
-        self._gallery, self._claimed = gallery, claimed
+        self._gallery, self.claimed = gallery, claimed
         self.began = time
         self._latest: Floats | None = None
         self._sum: Floats = np.zeros(gallery.calibration.width, np.float32)
@@ -50,7 +50,7 @@ class Evidence:
         """Return the verdict if it had to be given now, or None while there are too few frames."""
         if self._frames < FEWEST_FRAMES:
             return None
-        verdict = self._gallery.judge(self._probe(), self._claimed)
+        verdict = self._gallery.judge(self._probe(), self.claimed)
         if verdict.person and self._favourites[verdict.person] < _AGREEMENT * self._frames:
             reason = tr("The frames disagree about who this is.")
             return replace(verdict, outcome=Outcome.AMBIGUOUS, reason=reason, person=None)

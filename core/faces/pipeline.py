@@ -12,7 +12,7 @@ from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.subject import Subject
 from facedesk.core.faces.turn import Turns
 from facedesk.core.faces.vision.camera import Frame
-from facedesk.core.faces.vision.face import Box, Floats, Image
+from facedesk.core.faces.vision.face import Box, Image
 from facedesk.core.faces.vision.quality import Hint, measure
 from facedesk.core.faces.vision.room import Room
 from facedesk.core.faces.vision.zone import View, Zone
@@ -84,7 +84,7 @@ class Pipeline:
         if self._claimed is None and settings.recognition == "id-then-face":
             return self.watch(image, time)
         needs_liveness = settings.liveness if self._liveness is None else self._liveness
-        scene = self._recognise(image, time, repeated, needs_liveness)
+        scene = self._recognise(image, time, self._claimed, needs_liveness, repeated)
         if scene.present:
             greeted, when = self._greeted
             if scene.present == greeted and time - when < _GREETED_SECONDS:
@@ -92,10 +92,10 @@ class Pipeline:
             self._greeted = (scene.present, time)
         return scene
 
-    def verify(self, image: Image, time: float) -> Scene:
+    def verify(self, image: Image, time: float, claimed: str | None = None) -> Scene:
         """Say whom the face in view looks like, live or not. No decision is ever given."""
         self._refresh()
-        return replace(self._recognise(image, time, False, False), decision=None)
+        return replace(self._recognise(image, time, claimed, needs_liveness=False), decision=None)
 
     def replay(self, frames: Iterable[Frame]) -> Iterator[tuple[int, Verdict]]:
         """Yield each decision on a recording with its frame's number, and always at least one."""
@@ -112,7 +112,7 @@ class Pipeline:
         elif not decided and saw_face:
             yield number, Verdict(Outcome.POOR_QUALITY, tr("There were too few good frames."), bar)
         elif not decided:
-            yield number, Verdict(Outcome.NO_FACE, tr(Hint.NO_FACE.cause), bar)
+            yield number, Verdict(Outcome.NO_FACE, Hint.NO_FACE.cause, bar)
 
     def _refresh(self) -> None:
         self.recogniser.refresh()
@@ -124,9 +124,16 @@ class Pipeline:
         self._room.watch(image, time, view)
         return view
 
-    def _recognise(self, image: Image, time: float, repeated: bool, needs_liveness: bool) -> Scene:
+    def _recognise(
+        self,
+        image: Image,
+        time: float,
+        claimed: str | None,
+        needs_liveness: bool,
+        repeated: bool = False,
+    ) -> Scene:
         view = self._look(image, time)
-        if self._subject and (self._subject.liveness is not None) != needs_liveness:
+        if self._subject and not self._subject.answers(claimed, needs_liveness):
             self._subject = None
         if (track := view.subject) is None:
             if time - self._seen > _GONE_SECONDS:
@@ -138,8 +145,9 @@ class Pipeline:
             quality = measure(image, track.face)
             if (fault := quality.hint) is None:
                 template = self.recogniser.engine.template(image, track.face)
-                subject = self._subject_with(template, time, needs_liveness)
-                decision = subject.add(image, track, template, quality.yaw, time)
+                if self._subject is None or not self._subject.evidence.continues_with(template):
+                    self._subject = self._new_subject(claimed, needs_liveness, time)
+                decision = self._subject.add(image, track, template, quality.yaw, time)
             elif self._subject:
                 self._subject.follow_turn(track, quality.yaw, time, recognised=False)
         if self._subject is None or self._subject.track != track.number:
@@ -151,12 +159,10 @@ class Pipeline:
         scene = _scene(view, fault or self._subject.hint)
         return replace(scene, decision=decision, verdict=self._subject.announced)
 
-    def _subject_with(self, template: Floats, time: float, needs_liveness: bool) -> Subject:
-        if self._subject is None or not self._subject.evidence.continues_with(template):
-            engine = self.recogniser.engine
-            liveness = Liveness(engine, self._room, self._turns) if needs_liveness else None
-            self._subject = Subject(Evidence(self._gallery, self._claimed, time), liveness)
-        return self._subject
+    def _new_subject(self, claimed: str | None, needs_liveness: bool, time: float) -> Subject:
+        engine = self.recogniser.engine
+        liveness = Liveness(engine, self._room, self._turns) if needs_liveness else None
+        return Subject(Evidence(self._gallery, claimed, time), liveness)
 
 
 def _scene(view: View, hint: Hint | None) -> Scene:

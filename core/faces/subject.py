@@ -1,11 +1,13 @@
 """The face at the desk: who it is, whether it is live, and what has been said about it."""
 
+from dataclasses import replace
 from typing import Final
 
 from facedesk.core.faces.evidence import FACING, Evidence
 from facedesk.core.faces.liveness import Liveness
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.faces.turn import Turn
+from facedesk.core.faces.vision.covering import covering
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.faces.vision.tracking import Track
@@ -31,6 +33,10 @@ class Subject:
     @property
     def turn(self) -> Turn | None:
         return self.liveness.turn if self.liveness else None
+
+    def answers(self, claimed: str | None, needs_liveness: bool) -> bool:
+        """Was the evidence gathered for this same question?"""
+        return (self.evidence.claimed, self.liveness is not None) == (claimed, needs_liveness)
 
     def is_due(self, track: Track, time: float) -> bool:
         """Once a face is decided it is only followed, and encoded again now and then."""
@@ -61,7 +67,17 @@ class Subject:
             self.liveness.add(image, track.face)
         if self.liveness and self.verdict:
             self.verdict = self.liveness.applied_to(self.verdict, time)
+        if facing and self.verdict and self.verdict.outcome is Outcome.UNKNOWN:
+            self._explain(self.verdict, covering(image, track.face))
         return self.verdict and self._announce(self.verdict, time)
+
+    def _explain(self, verdict: Verdict, hint: Hint | None) -> None:
+        """Say so if a mask or a hat may be why the face is not known."""
+        if hint:
+            self.hint, self.verdict = (
+                hint,
+                replace(verdict, reason=f"{verdict.reason} {hint.cause}"),
+            )
 
     def _announce(self, verdict: Verdict, time: float) -> Verdict | None:
         """Only a match, or a request for a turn, may follow a refusal."""

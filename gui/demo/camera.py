@@ -4,7 +4,7 @@ from collections.abc import Generator
 from itertools import count
 from math import sin
 from pathlib import Path
-from typing import Final
+from typing import Final, cast
 
 import cv2
 import numpy as np
@@ -15,6 +15,12 @@ from facedesk.core.faces.vision.images import read_photo
 
 _WIDTH, _HEIGHT = 640, 480
 _JUMPER: Final = (34, 27, 24)
+_FURNITURE: Final = (
+    ((24, 70), (150, 480), (52, 42, 38)),
+    *(((36, top), (138, top + 52), (104, 86, 76)) for top in range(84, 440, 70)),
+    *(((x, y), (x + 52, y + 96), (150, 124, 100)) for x in (500, 562) for y in (60, 166)),
+)
+"""Shelves and a window: on a blank wall, the desk could not tell that the room is in sight."""
 _RATE: Final = 30
 _ZOOM: Final = 2.1
 
@@ -29,6 +35,9 @@ def in_the_room(photo: Path | None) -> Image:
     y, x = _grid(_HEIGHT, _WIDTH)
     glow = np.exp(-(x**2 + y**2))[..., None]
     room: Image = (np.array((62, 48, 42)) + glow * np.array((44, 38, 34))).astype(np.uint8)
+    for corner, far, colour in _FURNITURE:
+        cv2.rectangle(room, corner, far, colour, -1)
+    room = cast(Image, cv2.blur(room, (7, 7)))
     if photo:
         face = cv2.resize(
             read_photo(photo), None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC
@@ -45,6 +54,18 @@ def in_the_room(photo: Path | None) -> Image:
     return room
 
 
+def held_up(photo: Path) -> Image:
+    """Return a frame in which a sample photo is held up as a print with a white border."""
+    frame, white = in_the_room(None), (228, 232, 235)
+    face = cv2.resize(read_photo(photo), None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
+    sheet = cv2.copyMakeBorder(face, 22, 46, 22, 22, cv2.BORDER_CONSTANT, value=white)
+    height, width = sheet.shape[:2]
+    place = cv2.getRotationMatrix2D((width / 2, height / 2), 6, 1)
+    place[:, 2] += (_WIDTH - width) / 2, (_HEIGHT - height) / 3
+    cv2.warpAffine(sheet, place, (_WIDTH, _HEIGHT), frame, borderMode=cv2.BORDER_TRANSPARENT)
+    return frame
+
+
 class SampleCamera:
     """Shows `image`, swaying a little."""
 
@@ -54,10 +75,13 @@ class SampleCamera:
     def show(self, photo: Path | None) -> None:
         self.image = in_the_room(photo)
 
+    def hold_up(self, photo: Path) -> None:
+        self.image = held_up(photo)
+
     def open(self, source: str) -> Feed:
         return Feed(source, False, self._frames())
 
     def _frames(self) -> Generator[Frame]:
         for number in count():
             time = number / _RATE
-            yield Frame(np.roll(self.image, round(7 * sin(time)), axis=1), time, number)
+            yield Frame(np.roll(self.image, round(2 * sin(time)), axis=1), time, number)

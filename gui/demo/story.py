@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Final, TypeAlias
 
@@ -18,6 +19,7 @@ from facedesk.core.people.shot_review import take_shot
 from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
+from facedesk.core.site.settings import change_settings
 from facedesk.core.system.language import tr
 from facedesk.gui.demo.camera import SampleCamera
 from facedesk.gui.live.questions import ConsentDialog
@@ -34,6 +36,7 @@ _STAFF: Final = (
 _WITHOUT_FACE: Final = Person("1006", "Priya Raman", "Finance")
 _PIN: Final = "2468"
 _STRANGERS: Final = (18, 27)
+_ROOM_SCENES: Final = 30
 _ENROLLED_PHOTOS: Final = 3
 """Each person is enrolled from their first photos, and comes back with others."""
 
@@ -60,11 +63,14 @@ class Story(QObject):
         self.window, self.camera, self.set_clock = window, camera, set_clock
         self._live, self._store = window.live, window.context.store
         self._scene: Scene | None = None
+        self._scenes = 0
         window.recognition.saw.connect(self._note)
 
     def steps(self) -> Steps:
         sample, newcomer = _NEWCOMER
         yield from self._hire_staff()
+        # The desk learns its room in its first second with nobody in it.
+        yield lambda: self._scenes > _ROOM_SCENES
         yield from self._enroll(sample, newcomer)
         self.window.go("check-in")
         for minute, (colleague, _) in zip((41, 47, 52), _STAFF, strict=False):
@@ -75,6 +81,7 @@ class Story(QObject):
         for stranger in _STRANGERS:
             yield from self._step_up(stranger, 0, 9, 2)
             yield Moment("stranger", self._told(tr("A stranger steps up.")))
+        yield from self._hold_up_picture(_STAFF[3][0])
         yield from self._use_pin()
         yield from self._verify(_STAFF[3][0])
         self.window.go("check-in")
@@ -130,6 +137,21 @@ class Story(QObject):
         self.camera.show(sample_photos(sample)[photo])
         yield lambda: self._live.stage.card.result
 
+    def _hold_up_picture(self, sample: int) -> Steps:
+        yield from self._empty_room()
+        yield from self._check_liveness(True)
+        self.camera.hold_up(sample_photos(sample)[3])
+        yield lambda: self._live.stage.card.result
+        event = tr("With liveness on, someone holds up Elena's photo.")
+        yield Moment("picture", self._told(event))
+        yield from self._empty_room()
+        yield from self._check_liveness(False)
+
+    def _check_liveness(self, on: bool) -> Steps:
+        context = self.window.context
+        context.jobs.write(partial(change_settings, liveness=on), lambda _: context.refresh())
+        yield lambda: context.settings.liveness == on
+
     def _use_pin(self) -> Steps:
         yield from self._empty_room()
         self.set_clock(9, 4)
@@ -166,3 +188,4 @@ class Story(QObject):
 
     def _note(self, scene: Scene) -> None:
         self._scene = scene
+        self._scenes += 1

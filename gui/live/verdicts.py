@@ -10,7 +10,7 @@ from facedesk.core.faces.matching.calibration import HIGHEST_SCORE
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.people.roster import find_person
 from facedesk.core.site.opening import Store
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import show_number, tr
 from facedesk.gui.live.people import portrait
 from facedesk.gui.widgets.icons import Glyph
 from facedesk.gui.widgets.layout import column, row
@@ -18,6 +18,9 @@ from facedesk.gui.widgets.text import Label
 from facedesk.gui.widgets.theme import Tone, colour
 
 _MOST_CANDIDATES: Final = 3
+_SOMEWHAT: Final = 2
+_RAREST: Final = 6
+"""A score of s is reached by one stranger in 10^s. Past a million, that is only extrapolated."""
 
 
 class ScoreBar(QWidget):
@@ -27,7 +30,11 @@ class ScoreBar(QWidget):
         super().__init__()
         self._score, self._threshold = score, threshold
         self.setFixedHeight(16)
-        self.setAccessibleName(tr("Score {:.1f}, threshold {:.1f}").format(score, threshold))
+        self.setAccessibleName(
+            tr("Score {score}, threshold {threshold}").format(
+                score=show_number(score, 1), threshold=show_number(threshold, 1)
+            )
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         def place(score: float) -> float:
@@ -58,7 +65,7 @@ class VerdictView(QWidget):
         headline = Label(self._headline(store, verdict, claimed, pair), "heading", wrap=True)
         body = column(
             row(Glyph(icon, tone, 40, disc=True), (headline, 1)),
-            Label(verdict.reason, "muted", wrap=True),
+            Label(_explanation(verdict), "muted", wrap=True),
             gap=8,
         )
         if verdict.score is not None:
@@ -68,8 +75,8 @@ class VerdictView(QWidget):
                 if person := find_person(store, candidate.person):
                     bar = _scored(person.name, candidate.score, verdict.threshold)
                     body.addLayout(row(portrait(store, person, 42), (bar, 1)))
-            key = tr("The mark is the threshold, {:.1f}.").format(verdict.threshold)
-            body.addWidget(Label(key, "caption"))
+            key = tr("The longer the bar, the more alike. It must pass the mark to count.")
+            body.addWidget(Label(key, "caption", wrap=True))
         self.setLayout(body)
 
     def _headline(self, store: Store, verdict: Verdict, claimed: str, pair: bool) -> str:
@@ -90,6 +97,23 @@ class VerdictView(QWidget):
                 return tr("Cannot tell")
 
 
+def _explanation(verdict: Verdict) -> str:
+    if verdict.score is None or verdict.outcome is Outcome.AMBIGUOUS:
+        return verdict.reason
+    if verdict.score < 1:
+        odds = tr("Many strangers look this alike.")
+    elif verdict.score >= _RAREST:
+        odds = tr("Fewer than one stranger in a million looks this alike.")
+    else:
+        strangers = round(10**verdict.score, -int(verdict.score))
+        odds = tr("About one stranger in {} looks this alike.").format(show_number(strangers))
+    return odds if verdict.outcome is Outcome.MATCH else f"{odds} {verdict.reason}"
+
+
 def _scored(name: str, score: float, threshold: float) -> QLayout:
-    words = row((Label(name, "strong", wrap=True), 1), Label(f"{score:.1f}", "strong"))
+    if score >= threshold:
+        likeness = tr("Alike enough")
+    else:
+        likeness = tr("Somewhat alike") if score >= _SOMEWHAT else tr("Not alike")
+    words = row((Label(name, "strong", wrap=True), 1), Label(likeness, "muted"))
     return column(words, ScoreBar(score, threshold), gap=0)

@@ -1,16 +1,23 @@
 """The Verify panel. It needs no liveness and never makes a punch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import Final
 
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
+
 from facedesk.core.faces.matching.verdict import Verdict
-from facedesk.core.faces.pipeline import Pipeline
+from facedesk.core.faces.pipeline import Pipeline, Scene
+from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.records.person import Person
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+from facedesk.gui.live.looks import watch
 from facedesk.gui.live.panel import Panel
 from facedesk.gui.live.people import PersonField, picture
 from facedesk.gui.live.stage import Stage
@@ -32,10 +39,26 @@ class Question(IntEnum):
     SAME = 2
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Follow:
+    """A look that gives `report` itself and the verdict on the face in view, on every frame."""
+
+    claimed: Person | None
+    report: Callable[["_Follow", Verdict | None], object]
+
+    def __call__(self, pipeline: Pipeline, frame: Frame) -> Scene:
+        scene = pipeline.verify(frame.image, frame.time, self.claimed.id if self.claimed else None)
+        self.report(self, scene.verdict)
+        return scene
+
+
 class VerifyPanel(Panel):
+    _followed = Signal(object, object)
+
     def __init__(self, context: Context, stage: Stage, recognition: PipelineThread) -> None:
         super().__init__(context, stage, recognition)
         self._first: Image | None = None
+        self._shown: Verdict | None = None
         self._question = Segments([tr("Who is this?"), tr("Is this…?"), tr("Compare")])
         self._question.chosen.connect(self.forget)
         self._person = PersonField(context.store, tr("Name or ID"))
@@ -53,10 +76,14 @@ class VerifyPanel(Panel):
             )
         )
         context.changed.connect(self._forget_erased)
+        self._followed.connect(self._show_followed)
+        self._person.textChanged.connect(self.forget)
+        stage.camera.changed.connect(self._forget_followed)
         self.forget()
 
     def forget(self) -> None:
         super().forget()
+        self.look_with(watch)
         self._first = None
         self._person.setVisible(self._question.current == Question.IS_THIS)
         icon, title, advice = (
@@ -71,12 +98,57 @@ class VerifyPanel(Panel):
         self._judge(paths)
 
     def use_camera(self) -> None:
-        self._judge([self.stage.camera.snapshot()])
+        """Follow whoever is in view or, to compare two pictures, take one."""
+        image = self.stage.camera.snapshot()
+        if self._question.current == Question.SAME:
+            self._judge([image])
+            return
+        self.forget()
+        try:
+            claimed = self._claimed()
+        except UserError as error:
+            self._fail(error)
+            return
+
+        def follow(_: object) -> None:
+            self._await_face()
+            self.look_with(_Follow(claimed, self._followed.emit))
+
+        self.ask(
+            lambda pipeline: claimed and pipeline.recogniser.enrolled(claimed.id),
+            follow,
+            self._fail,
+        )
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._forget_followed()
+
+    def _claimed(self) -> Person | None:
+        return self._person.person() if self._question.current == Question.IS_THIS else None
+
+    def _show_followed(self, look: _Follow, verdict: Verdict | None) -> None:
+        if look is not self.look or verdict == self._shown:
+            return
+        if verdict is None:
+            self._await_face()
+            return
+        self._shown, name = verdict, look.claimed.name if look.claimed else ""
+        self._show(VerdictView(self.context.store, verdict, name), STRETCH)
+
+    def _await_face(self) -> None:
+        self._shown = None
+        advice = tr("The answer follows whoever is at the camera. Nothing is recorded.")
+        self._show(EmptyState("user-focus", tr("Looking…"), advice))
+
+    def _forget_followed(self) -> None:
+        if self.look is not watch:
+            self.forget()
 
     def _judge(self, sources: Sequence[Path | Image]) -> None:
         question = self._question.current
+        self.look_with(watch)
         try:
-            claimed = self._person.person() if question == Question.IS_THIS else None
+            claimed = self._claimed()
         except UserError as error:
             self._fail(error)
             return

@@ -147,7 +147,15 @@ def test_verify_answers_its_three_questions_and_records_nothing(desk, site, face
         desk.watch(lambda scene: scene.subject, frames=4)
         desk.click("Use camera")
         desk.sees("This is Ada")
-        assert "Ben" in words(desk.window.live.verify)
+        for said in ("Ben", "Alike enough", "Not alike", "one stranger in"):
+            assert said in words(desk.window.live.verify)
+        desk.step_up(STRANGER)
+        desk.sees("Nobody who is enrolled")
+        desk.step_up(BEN, 4)
+        desk.sees("This is Ben")
+        desk.step_away()
+        desk.sees("Looking…")
+        desk.step_up(ADA, 4)
         drop(desk, sample_photos(STRANGER)[0])
         desk.sees("Nobody who is enrolled")
 

@@ -24,7 +24,6 @@ class Hint(StrEnum):
     TOO_BRIGHT = "too_bright"
     FACE_CAMERA = "face_camera"
     HOLD_STILL = "hold_still"
-    TURN_HEAD = "turn_head"
     TURN_LEFT = "turn_left"
     TURN_RIGHT = "turn_right"
     MOVE_A_LITTLE = "move_a_little"
@@ -61,10 +60,6 @@ _WORDS: Final = {
         later("The face is turned too far away."),
     ),
     Hint.HOLD_STILL: (later("Hold still"), later("The face is blurred.")),
-    Hint.TURN_HEAD: (
-        later("Slowly turn your head left, then right"),
-        later("The head did not turn."),
-    ),
     Hint.TURN_LEFT: (later("Turn your head to your left"), later("The head did not turn.")),
     Hint.TURN_RIGHT: (later("Turn your head to your right"), later("The head did not turn.")),
     Hint.MOVE_A_LITTLE: (

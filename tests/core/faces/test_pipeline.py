@@ -5,6 +5,8 @@ from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.people.roster import set_active
 from facedesk.core.site.settings import change_settings
+from support.coverings import with_mask
+from support.photos import portrait_pixels
 from support.scenes import ADA, BEN, STRANGER, at_desk, filmed, photo, room
 
 
@@ -95,6 +97,14 @@ def test_not_recognised_holds_for_as_long_as_the_stranger_stays(pipeline):
     seen = scenes(pipeline, [at_desk(STRANGER)] * 90 + [room()])
     assert {scene.verdict.outcome for scene in seen[16:90]} == {"unknown"}
     assert seen[-1].verdict is None
+
+
+def test_a_masked_face_that_is_not_known_is_told_why(pipeline):
+    frame = portrait_pixels()
+    (face,) = pipeline.recogniser.engine.detector.detect(frame, 60)
+    last = scenes(pipeline, [with_mask(frame, face)] * 20)[-1]
+    assert (last.verdict.outcome, last.hint) == ("unknown", Hint.LOWER_MASK)
+    assert Hint.LOWER_MASK.cause in last.verdict.reason
 
 
 def test_frames_that_a_stream_repeats_are_no_evidence(pipeline):

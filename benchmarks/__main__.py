@@ -11,6 +11,7 @@ HERE = Path(__file__).parent
 EXECUTABLE = HERE.parent / "dist" / "FaceDesk" / "facedesk"
 PARTS = {
     "faces": "Recognition",
+    "liveness": "Liveness",
     "window": "The window",
     "commands": "Commands",
     "attendance": "Attendance",

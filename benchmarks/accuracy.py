@@ -1,4 +1,4 @@
-"""The tables of docs/accuracy.md. Name some of lfw, sizes, room, replay and peers, or get all."""
+"""The tables of docs/accuracy.md. Name some of lfw, sizes, room and peers, or get all."""
 
 import shutil
 import sys
@@ -7,16 +7,13 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 import peers
 from material import DATA, ENCODERS, facedesk, linked, recommended_models, scratch
 from scipy.stats import binomtest
 
 from facedesk.core.faces.engine import Engine, ShotRefused
-from facedesk.core.faces.matching.encoder import RECOMMENDED
 from facedesk.core.faces.matching.gallery import Gallery, template_bytes
-from facedesk.core.faces.vision.camera import read_recording
 from facedesk.core.faces.vision.images import find_photos, read_photo
 from facedesk.core.records.settings import Settings
 from facedesk.core.system.parallel import in_parallel
@@ -202,44 +199,7 @@ def leave_one_out(engine, people, shots):
     return named
 
 
-def replay(work):
-    models, people = recommended_models(work), webcam_people()
-    data = new_site(work, models, RECOMMENDED, "replay")
-    for name, visits in people.items():
-        facedesk(
-            data, models, "enroll", *find_photos(visits[0])[-3:], "--id", name, "--consent", "-"
-        )
-
-    def matches(models, clip):
-        return [line for line in facedesk(data, models, "replay", clip) if line["person"]]
-
-    row("Replay", "Result", header=True)
-    frames = []
-    for title, chosen in (("the visit enrolled from", slice(1)), ("another visit", slice(1, None))):
-        said = [
-            (n, matches(models, clip)) for n, visits in people.items() for clip in visits[chosen]
-        ]
-        right = [lines for name, lines in said if [line["person"] for line in lines] == [name]]
-        frames += [lines[0]["frame"] + 1 for lines in right]
-        row(f"Live clips with the right match, {title}", share(len(right), len(said)))
-    row(
-        "Frames to a match, most often and at worst",
-        f"{Counter(frames).most_common()[0][0]}; {max(frames)}",
-    )
-    without = shutil.copytree(
-        models, work / "no minifasnet", ignore=shutil.ignore_patterns("mini*")
-    )
-    prints = sorted(DATA.glob("webcam/print/*/*"))
-    for title, folder in (("with", models), ("without", without)):
-        matched = sum(bool(matches(folder, clip)) for clip in prints)
-        row(f"Printed photos matched, {title} minifasnet", share(matched, len(prints)))
-    turn, still = DATA / "clips" / "head-turn.gif", work / "still.png"
-    cv2.imwrite(str(still), [frame.image for frame in read_recording(str(turn))][9])
-    facedesk(data, without, "enroll", still, "--id", "turner", "--consent", "-")
-    row("A real turn of the head passes, without minifasnet", bool(matches(without, turn)))
-
-
-TABLES = {"lfw": lfw, "peers": peer_table, "sizes": sizes, "room": room, "replay": replay}
+TABLES = {"lfw": lfw, "peers": peer_table, "sizes": sizes, "room": room}
 
 if __name__ == "__main__":
     with scratch() as work:

@@ -70,7 +70,9 @@ def train(
             output=output,
             device=device,
         )
-    emit(context, as_json, asdict(result), _summary(result))
+    record = asdict(result)
+    record["contest"] = record.pop("comparison")
+    emit(context, as_json, record, _summary(result))
     if output:
         tell(f"Saved {output}.")
     if result.adopted:

@@ -27,6 +27,7 @@ from facedesk.core.faces.vision.quality import Hint, measure
 from facedesk.core.faces.vision.shot import Shot
 from facedesk.core.records.settings import Settings
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ class Engine:
         except UserError as error:
             if wanted == BUILT_IN:
                 raise
-            notify(f"{error} Until then, the built-in encoder is in use.")
+            notify(tr("{} Until then, the built-in encoder is in use.").format(error))
             self.encoder, self.calibration = load_calibrated(self.runtime, BUILT_IN)
 
     @property
@@ -71,11 +72,15 @@ class Engine:
 
     @property
     def advice(self) -> str | None:
+        """What staff should know while a recommended model is missing."""
         models = self.runtime.models
-        missing = [n for n, m in CATALOGUE.items() if m.recommended and not is_installed(models, n)]
-        if not missing:
+        if all(is_installed(models, name) for name, m in CATALOGUE.items() if m.recommended):
             return None
-        return f"The built-in models are in use. For the best results, add {' and '.join(missing)}."
+        if self.model == BUILT_IN:
+            return tr(
+                "The built-in model misses many people. Add the recommended models in Settings."
+            )
+        return tr("For the best results, add the recommended models in Settings.")
 
     def examine(self, image: Image) -> MainFace:
         """Return a photo's main face, or raise `ShotRefused`."""

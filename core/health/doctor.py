@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from facedesk.core.faces.engine import Engine
+from facedesk.core.faces.matching.encoder import encoder_title
 from facedesk.core.faces.vision.camera_devices import list_cameras
 from facedesk.core.health.checks import Finding, examine, examine_site
 from facedesk.core.records.settings import Settings
@@ -32,7 +33,7 @@ def _models(folders: Folders) -> str:
     liveness = "minifasnet" if engine.passive_check else "a head turn"
     if troubles:
         raise UserError(" ".join(troubles))
-    found = f"{settings.detector} and {engine.model} on {engine.device}; liveness by {liveness}."
+    found = f"{settings.detector} and {encoder_title(engine.model)} on {engine.device}; liveness by {liveness}."
     return f"{found} {engine.advice or ''}".strip()
 
 

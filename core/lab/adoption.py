@@ -14,7 +14,7 @@ from facedesk.core.faces.matching.calibration import Calibration, own_calibratio
 from facedesk.core.faces.matching.encoder import TRAINED, load_encoder
 from facedesk.core.faces.networks.own import OwnEncoder, save_own
 from facedesk.core.faces.vision.face import Floats
-from facedesk.core.lab.comparison import Contender, Contest, hold_contest, recalibrated, weighted
+from facedesk.core.lab.comparison import Comparison, EncodedPhotos, compare, recalibrated, weighted
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.embedding import Embedded, Embedder
 from facedesk.core.lab.encoders import discard_encoder, use_encoder
@@ -39,7 +39,7 @@ class Trained(Protocol):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Trial:
+class TrainingData:
     """The photos of a training run, and what the desk's `engine` has `found` in each."""
 
     engine: Engine
@@ -54,35 +54,39 @@ class Decision:
 
     encoder: str
     objection: str | None
-    contest: Contest | None = None
+    comparison: Comparison | None = None
 
 
 def consider(
-    store: Store, trial: Trial, trained: Trained, veto: str | None, progress: Progress = unwatched
+    store: Store,
+    data: TrainingData,
+    trained: Trained,
+    refusal: str | None,
+    progress: Progress = unwatched,
 ) -> Decision:
-    """Adopt a model that wins on the held-out people, unless there is a `veto`."""
-    engine, base, models = trial.engine, trained.plan.encoder, trial.engine.runtime.models
+    """Adopt a model that wins on the held-out people, unless there is a `refusal`."""
+    engine, base, models = data.engine, trained.plan.encoder, data.engine.runtime.models
     if (start := trained.calibration) is None:
         return Decision(engine.model, f"{base} has no calibration, so the desk cannot run it")
     judging, converting, running, judging_again, encoding = stages(progress, 1, 4, 2, 1, 2)
-    calibration, contest = _judge(trial, trained, start, trained.embeddings(), judging)
-    if objection := contest.objection or veto:
-        return Decision(engine.model, objection, contest)
+    calibration, comparison = _judge(data, trained, start, trained.embeddings(), judging)
+    if objection := comparison.objection or refusal:
+        return Decision(engine.model, objection, comparison)
     networks = trained.changed_networks(converting)
-    with on_probation(store, models, base, networks) as name:
+    with provisional_encoder(store, models, base, networks) as name:
         if networks:
             # The desk runs 8-bit conversions, so it is those that have to win.
             embedder = Embedder(models, engine.detector, load_encoder(engine.runtime, name))
-            found = embedder.embed(replace(trial.dataset, private=True), running)
-            calibration, contest = _judge(trial, trained, start, found.embeddings, judging_again)
-            if contest.objection:
-                return Decision(engine.model, contest.objection, contest)
+            found = embedder.embed(replace(data.dataset, private=True), running)
+            calibration, comparison = _judge(data, trained, start, found.embeddings, judging_again)
+            if comparison.objection:
+                return Decision(engine.model, comparison.objection, comparison)
         adopt(store, engine, name, calibration, encoding)
-    return Decision(name, None, contest)
+    return Decision(name, None, comparison)
 
 
 @contextmanager
-def on_probation(
+def provisional_encoder(
     store: Store, models: Path, base: str, networks: Mapping[str, bytes]
 ) -> Iterator[str]:
     """Yield a new name for `base` with `networks` changed. It is kept only if it is put to use.
@@ -112,20 +116,24 @@ def adopt(
 
 
 def _judge(
-    trial: Trial, trained: Trained, calibration: Calibration, embeddings: Floats, progress: Progress
-) -> tuple[Calibration, Contest]:
+    data: TrainingData,
+    trained: Trained,
+    calibration: Calibration,
+    embeddings: Floats,
+    progress: Progress,
+) -> tuple[Calibration, Comparison]:
     """Calibrate, and meet the current encoder on the test people.
 
     Two groups of people were not trained on. Each is small, so the stricter sets the levels.
     """
-    split, current = trial.split, Contender(trial.engine.calibration, trial.found)
-    found = replace(trial.found, embeddings=embeddings)
+    split, current = data.split, EncodedPhotos(data.engine.calibration, data.found)
+    found = replace(data.found, embeddings=embeddings)
     if (weights := trained.head_weights()) is not None:
         calibration = weighted(calibration, weights, embeddings[split.train])
     levels = [
-        recalibrated(Contender(calibration, found[rows]), current.on(rows)).levels
+        recalibrated(EncodedPhotos(calibration, found[rows]), current.on(rows)).levels
         for rows in (split.validation, split.test)
     ]
     calibration = replace(calibration, levels=np.max(levels, axis=0))
-    test = Contender(calibration, found[split.test])
-    return calibration, hold_contest(test, current.on(split.test), trained.plan.seed, progress)
+    test = EncodedPhotos(calibration, found[split.test])
+    return calibration, compare(test, current.on(split.test), trained.plan.seed, progress)

@@ -26,13 +26,13 @@ _LEAST_WEIGHT: Final = 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Contender:
+class EncodedPhotos:
     """An encoder as the desk would run it: its calibration, and what it makes of some photos."""
 
     calibration: Calibration
     found: Embedded
 
-    def on(self, rows: NDArray[np.bool_]) -> "Contender":
+    def on(self, rows: NDArray[np.bool_]) -> "EncodedPhotos":
         return replace(self, found=self.found[rows])
 
     @property
@@ -45,7 +45,7 @@ class Contender:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Performance:
     accepted: float
     """The share of same pairs that pass a bar which `FALSE_ACCEPTS` of strangers' pairs pass."""
     stranger_score: float
@@ -56,10 +56,10 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True)
-class Contest:
+class Comparison:
     people: int
-    current: Standing
-    trained: Standing
+    current: Performance
+    trained: Performance
     sure_gain: float
     """The gain in `accepted` that nearly every resampling of the people reaches."""
 
@@ -97,7 +97,7 @@ def weighted(calibration: Calibration, weights: Floats, embeddings: Floats) -> C
     return replace(calibration, projection=calibration.projection * stretch, cohort=cohort)
 
 
-def recalibrated(trained: Contender, current: Contender) -> Calibration:
+def recalibrated(trained: EncodedPhotos, current: EncodedPhotos) -> Calibration:
     """Move the levels until these people's strangers score a little lower than they do now.
 
     A few people cannot show the far tail, so it keeps its shape, or is drawn out. Two numbers
@@ -112,9 +112,9 @@ def recalibrated(trained: Contender, current: Contender) -> Calibration:
     return replace(trained.calibration, levels=(tail + slope * (levels - high)).astype(np.float32))
 
 
-def hold_contest(
-    trained: Contender, current: Contender, seed: int = 0, progress: Progress = unwatched
-) -> Contest:
+def compare(
+    trained: EncodedPhotos, current: EncodedPhotos, seed: int = 0, progress: Progress = unwatched
+) -> Comparison:
     """Both meet the same pairs, the same galleries and the same resamplings of the people."""
     names, labels = np.unique(current.found.people, return_inverse=True)
     same, different = sample_pairs(labels, seed)
@@ -122,15 +122,15 @@ def hold_contest(
         len(names), np.full(len(names), 1 / len(names)), _RESAMPLES
     )
     counts = np.vstack([np.ones(len(names)), draws])
-    standings, shares = [], []
-    for side, contender in enumerate((current, trained)):
+    performances, shares = [], []
+    for side, encoded in enumerate((current, trained)):
         progress(side, 2)
-        own, others = contender.likenesses(same), contender.likenesses(different)
+        own, others = encoded.likenesses(same), encoded.likenesses(different)
         shares.append(_accepted(own, labels[same[:, 0]], others, labels[different], counts))
-        found, calibration = contender.found, contender.calibration
-        table = open_set(calibration, contender.templates, found.people, found.good, seed)
-        standings.append(
-            Standing(
+        found, calibration = encoded.found, encoded.calibration
+        table = open_set(calibration, encoded.templates, found.people, found.good, seed)
+        performances.append(
+            Performance(
                 float(shares[-1][0]),
                 float(calibration.score(np.array(_body_and_tail(others)))[1]),
                 sum(line.right_name for line in table),
@@ -138,7 +138,7 @@ def hold_contest(
             )
         )
     sure_gain = np.quantile((shares[1] - shares[0])[1:], 1 - _CONFIDENCE)
-    return Contest(len(names), standings[0], standings[1], float(sure_gain))
+    return Comparison(len(names), performances[0], performances[1], float(sure_gain))
 
 
 def _body_and_tail(strangers: Floats) -> tuple[float, float]:

@@ -58,26 +58,26 @@ def add_model(
     _check_request(name, model, calibrate_on)
     encoder = encoder_with(name)
     models.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(models, ".adding-") as trial:
+    with scratch_folder(models, ".adding-") as staging:
         if model:
-            weights.install(trial, model, source, progress)
-            _try(trial, model)
+            weights.install(staging, model, source, progress)
+            _try(staging, model)
         elif source:
-            _install_onnx(models, trial, name, source)
+            _install_onnx(models, staging, name, source)
         if calibrate_on:
             from facedesk.core.lab.calibrating import fit_to_folder
 
             device = load_settings(store).device
-            fitted = fit_to_folder(trial, encoder, calibrate_on, progress=progress, device=device)
-            fitted.calibration.save(own_calibration(trial, encoder))
+            fitted = fit_to_folder(staging, encoder, calibrate_on, progress=progress, device=device)
+            fitted.calibration.save(own_calibration(staging, encoder))
         elif own_calibration(models, encoder).exists():
-            own_calibration(trial, encoder).parent.mkdir()
-            shutil.copy(own_calibration(models, encoder), own_calibration(trial, encoder))
-        calibrated = encoder in calibrated_encoders(trial)
+            own_calibration(staging, encoder).parent.mkdir()
+            shutil.copy(own_calibration(models, encoder), own_calibration(staging, encoder))
+        calibrated = encoder in calibrated_encoders(staging)
         if calibrated:
-            _encode(store, trial, encoder, progress)
+            _encode(store, staging, encoder, progress)
         before = chosen_encoder(models, load_settings(store).encoder)
-        _move_in(trial, models)
+        _move_in(staging, models)
     if calibrated:
         automatic = encoder == chosen_encoder(models, "auto")
         _switch(store, models, "auto" if automatic else encoder, before)
@@ -160,7 +160,7 @@ def _check_request(name: str, model: Model | None, calibrate_on: Path | None) ->
         require_people(read_dataset(calibrate_on).people)
 
 
-def _install_onnx(models: Path, trial: Path, name: str, source: Path) -> None:
+def _install_onnx(models: Path, staging: Path, name: str, source: Path) -> None:
     if source.suffix.lower() != ".onnx":
         raise UserError(
             f"There is no model named {name}, and {source.name} is not an .onnx file. "
@@ -171,7 +171,7 @@ def _install_onnx(models: Path, trial: Path, name: str, source: Path) -> None:
     found = (find_main_face(detector, read_photo(photo)) for photo in photos)
     crops = np.array([framed(FRAMINGS["arcface"], main.image, main.face) for main in found if main])
     feed = choose_feed(onnx, crops.reshape(-1, _SAMPLES_EACH, *crops.shape[1:]))
-    save_own(trial, OwnEncoder(name, feed=feed), {name: onnx})
+    save_own(staging, OwnEncoder(name, feed=feed), {name: onnx})
 
 
 def _try(models: Path, model: Model) -> None:
@@ -195,10 +195,10 @@ def _encode(store: Store, models: Path, encoder: str, progress: Progress) -> Non
     encode_gallery(store, engine, progress)
 
 
-def _move_in(trial: Path, models: Path) -> None:
-    for path in sorted(trial.rglob("*")):
+def _move_in(staging: Path, models: Path) -> None:
+    for path in sorted(staging.rglob("*")):
         if path.is_file():
-            target = models / path.relative_to(trial)
+            target = models / path.relative_to(staging)
             target.parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
 

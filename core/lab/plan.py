@@ -77,7 +77,7 @@ def split_people(people: ArrayLike, plan: Plan) -> Split:
     return Split(rest & ~validation, validation, test)
 
 
-def has_company(people: ArrayLike) -> Mask:
+def has_second_photo(people: ArrayLike) -> Mask:
     """Return the rows of people who have another row."""
     _, labels, sizes = np.unique(people, return_inverse=True, return_counts=True)
     return np.asarray(sizes[labels] > 1)

@@ -25,7 +25,7 @@ _TAIL_RATE: Final = 0.001
 
 
 @dataclass(frozen=True, slots=True)
-class Course:
+class History:
     """How training went. A `best_epoch` of 0 means that no epoch improved on the start."""
 
     epochs: int
@@ -38,7 +38,7 @@ def fit(
     validation: Examples,
     plan: Plan,
     progress: Progress = unwatched,
-) -> Course:
+) -> History:
     """Train `model`, and leave it as it was in the epoch that did best on `validation`."""
     threads = torch.get_num_threads()
     # A head's steps are so small that threads lose time, and very much of it on a busy computer.
@@ -51,7 +51,7 @@ def fit(
 
 def _fit(
     model: Siamese, train: Examples, validation: Examples, plan: Plan, progress: Progress
-) -> Course:
+) -> History:
     recipe = (_HeadRecipe if plan.recipe == "head" else _TripletRecipe)(model, plan, train)
     groups: list[dict[str, Any]] = [
         {"params": [weight], "lr": _TAIL_RATE * float(weight.detach().std())}
@@ -75,7 +75,7 @@ def _fit(
             break
     for weight, kept in zip(weights, best, strict=True):
         weight.data, weight.grad = kept, None
-    return Course(epoch, best_epoch)
+    return History(epoch, best_epoch)
 
 
 def draw_pairs(labels: Rows, same: Rows, random: np.random.Generator) -> tuple[Rows, Rows]:
@@ -182,5 +182,5 @@ class _TripletRecipe(_Recipe):
         return loss
 
     def _distances(self, examples: Examples) -> Tensor:
-        points = self._all_points(examples)
-        return (torch.cdist(points, points).square() / points.var(0).sum().clamp(1e-12)).cpu()
+        points = self._all_points(examples).cpu()
+        return torch.cdist(points, points).square() / points.var(0).sum().clamp(1e-12)

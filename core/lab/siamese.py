@@ -51,7 +51,8 @@ class Head(nn.Module):
     def __init__(self, points: Tensor) -> None:
         super().__init__()
         # In units of a typical pair, one learning rate suits every width of embedding.
-        self.typical = float(torch.pdist(points[:_AT_ONCE], p=1).mean())
+        # Apple's GPUs have no pdist.
+        self.typical = float(torch.pdist(points[:_AT_ONCE].cpu(), p=1).mean())
         self.weight = nn.Parameter(torch.full_like(points[0], _FIRST_WEIGHT))
         self.bias = nn.Parameter(torch.full_like(points[0, 0], _FIRST_BIAS))
 

@@ -35,10 +35,9 @@ class Weakness(Enum):
 
     CONFUSABLE = auto()
     ODD_SHOT = auto()
-    ONE_SHOT = auto()
 
 
-class Standing(Enum):
+class Assessment(Enum):
     EMPTY = auto()
     UNMEASURED = auto()
     WRONG_NAMES = auto()
@@ -81,16 +80,18 @@ class SiteReview:
         return max(lines, key=lambda line: line.enrolled * line.shots, default=None)
 
     @property
-    def standing(self) -> Standing:
+    def assessment(self) -> Assessment:
         if self.people < FEWEST_PEOPLE:
-            return Standing.EMPTY
+            return Assessment.EMPTY
         if (trial := self.at_the_desk) is None:
-            return Standing.UNMEASURED
+            return Assessment.UNMEASURED
         allowed = trial.stranger_tries / trial.strictness
         # A count this small wanders by about its square root.
         if trial.wrong_name or trial.strangers_named > allowed + 3 * allowed**0.5:
-            return Standing.WRONG_NAMES
-        return Standing.GOOD if trial.right_name >= _GOOD_ENOUGH * trial.tries else Standing.MISSES
+            return Assessment.WRONG_NAMES
+        return (
+            Assessment.GOOD if trial.right_name >= _GOOD_ENOUGH * trial.tries else Assessment.MISSES
+        )
 
 
 def review_site(store: Store, models: Path, progress: Progress = unwatched) -> SiteReview:
@@ -150,7 +151,6 @@ def _weaknesses(gallery: Gallery, progress: Progress) -> Iterator[tuple[str, Wea
         progress(done, len(gallery.people))
         shots = gallery.shots(person)
         if len(shots) == 1:
-            yield person, Weakness.ONE_SHOT
             continue
         alike = likeness(shots, shots)
         np.fill_diagonal(alike, -np.inf)

@@ -20,7 +20,7 @@ from facedesk.core.lab.datasets import Dataset, Photo
 from facedesk.core.lab.embedding import Embedder, locate
 from facedesk.core.lab.metrics import Scorer
 from facedesk.core.lab.plan import Plan, Split
-from facedesk.core.lab.recipes import Course, fit
+from facedesk.core.lab.recipes import History, fit
 from facedesk.core.lab.sampling import Mask
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.stages import stages
@@ -28,7 +28,7 @@ from facedesk.core.system.errors import UserError
 from facedesk.core.system.progress import Progress, unwatched
 
 
-class Lesson:
+class Trainer:
     """`plan.encoder` must be set. Every photo given to `learn` must have a face in it."""
 
     def __init__(self, engine: Engine, plan: Plan) -> None:
@@ -38,7 +38,7 @@ class Lesson:
         tails = self._backbone.tails if self._backbone else []
         self._model = Siamese(tails, self.calibration).to(engine.device)
 
-    def learn(self, dataset: Dataset, split: Split, progress: Progress) -> tuple[Course, float]:
+    def learn(self, dataset: Dataset, split: Split, progress: Progress) -> tuple[History, float]:
         """Return how training went, and the seconds that it took once the photos were encoded."""
         plan = self.plan
         encoding, copying, training = stages(progress, 3, 3 * plan.augment, 4)
@@ -49,10 +49,10 @@ class Lesson:
                 copies = self._encode_copies(dataset, split.train, copying)
             train = self._examples.only(split.train, copies)
             began = perf_counter()
-            course = fit(self._model, train, self._examples.only(split.validation), plan, training)
+            history = fit(self._model, train, self._examples.only(split.validation), plan, training)
         except torch.OutOfMemoryError as error:
             raise UserError("The graphics card ran out of memory. Use --device cpu.") from error
-        return course, perf_counter() - began
+        return history, perf_counter() - began
 
     def scorer(self, rows: Mask) -> Scorer:
         return self._model.scorer(self._examples.only(rows))

@@ -4,24 +4,22 @@ import logging
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Final
 
 from facedesk.core.faces.engine import Engine, chosen_encoder
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.networks.own import base_of, is_own
 from facedesk.core.faces.networks.runtime import Notify
 from facedesk.core.faces.networks.weights import is_installed
-from facedesk.core.lab.adoption import Decision, Trial, consider
-from facedesk.core.lab.comparison import FALSE_ACCEPTS, Contest
+from facedesk.core.lab.adoption import Decision, TrainingData, consider
+from facedesk.core.lab.comparison import FALSE_ACCEPTS, Comparison
 from facedesk.core.lab.datasets import Dataset, read_dataset, site_dataset
 from facedesk.core.lab.embedding import Embedded, Embedder
 from facedesk.core.lab.evaluation import template_scorer
 from facedesk.core.lab.metrics import Scorer, measure
 from facedesk.core.lab.plan import (
-    FEWEST_TO_ADOPT,
     MOST_PHOTOS,
     Plan,
-    has_company,
+    has_second_photo,
     split_people,
     trainable,
 )
@@ -36,8 +34,6 @@ from facedesk.core.system.files import whole_file
 from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
-
-NO_TRAINING: Final = "This edition cannot train. FaceDesk's GPU edition and its Python package can."
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +55,7 @@ class Figures:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """`encoder` is the one in use afterwards. `contest` is None if the desk could not run it."""
+    """`encoder` is the one in use afterwards. `comparison` is None if the desk could not run it."""
 
     adopted: bool
     message: str
@@ -71,27 +67,9 @@ class Result:
     seconds: float
     current: Figures
     trained: Figures
-    contest: Contest | None
+    comparison: Comparison | None
     unreadable: int
     """How many files were passed over because they could not be read."""
-
-
-def can_train() -> bool:
-    return find_spec("torch") is not None
-
-
-def improve_site(store: Store, models: Path, progress: Progress = unwatched) -> Result:
-    """Fine-tune on the site's own shots, or train a head if its encoder is an ONNX file."""
-    _require_torch()
-    dataset = trainable(site_dataset(store, MOST_PHOTOS), 0)
-    if (count := len(set(dataset.people))) < FEWEST_TO_ADOPT:
-        raise UserError(
-            f"There is too little to learn from. It takes at least {FEWEST_TO_ADOPT} people with "
-            f"two shots each, and this site has {count}."
-        )
-    base = base_of(models, chosen_encoder(models, load_settings(store).encoder))
-    plan = Plan("head" if _has_onnx(models, base) else "triplet")
-    return train(store, models, None, plan, progress)
 
 
 def train(
@@ -110,7 +88,10 @@ def train(
 
     `output` gets the trained model as one ONNX file that takes two faces.
     """
-    _require_torch()
+    if find_spec("torch") is None:
+        raise UserError(
+            "This edition cannot train. FaceDesk's GPU edition and its Python package can."
+        )
     whole = read_dataset(data) if data else site_dataset(store, MOST_PHOTOS, plan.seed)
     dataset = trainable(whole, plan.seed)
     split_people(dataset.people, plan)
@@ -121,49 +102,46 @@ def train(
     )
     _check(models, plan, output)
 
-    from facedesk.core.lab.trainer import Lesson
+    from facedesk.core.lab.trainer import Trainer
 
-    lesson = Lesson(engine, plan)
+    trainer = Trainer(engine, plan)
     finding, learning, adopting = stages(progress, 3, 10, 3)
     found = Embedder(models, engine.detector, engine.encoder).embed(dataset, finding)
     for problem in found.problems:
         notify(problem)
-    found = found[has_company(found.people)]
+    found = found[has_second_photo(found.people)]
     split = split_people(found.people, plan)
     photos = [dataset.photos[position] for position in found.positions]
     dataset = Dataset(dataset.name, found.people.tolist(), photos, dataset.private)
-    course, seconds = lesson.learn(dataset, split, learning)
+    history, seconds = trainer.learn(dataset, split, learning)
 
     test = found[split.test]
     scorers = (
         template_scorer(engine.calibration.templates(test.embeddings)),
-        lesson.scorer(split.test),
+        trainer.scorer(split.test),
     )
     before, after = (Figures.of(score, test, plan.seed) for score in scorers)
     if output:
         with whole_file(output) as draft:
-            draft.write_bytes(lesson.two_image_model())
-    veto = _veto(course.best_epoch, data, may_adopt)
-    decision = consider(store, Trial(engine, dataset, found, split), lesson, veto, adopting)
+            draft.write_bytes(trainer.two_image_model())
+    refusal = _reason_to_refuse(history.best_epoch, data, may_adopt)
+    decision = consider(
+        store, TrainingData(engine, dataset, found, split), trainer, refusal, adopting
+    )
     return Result(
         adopted=not decision.objection,
         message=_message(decision),
         encoder=decision.encoder,
         plan=plan,
         people={part: len(set(found.people[rows])) for part, rows in asdict(split).items()},
-        epochs=course.epochs,
-        best_epoch=course.best_epoch,
+        epochs=history.epochs,
+        best_epoch=history.best_epoch,
         seconds=seconds,
         current=before,
         trained=after,
-        contest=decision.contest,
+        comparison=decision.comparison,
         unreadable=found.unreadable,
     )
-
-
-def _require_torch() -> None:
-    if not can_train():
-        raise UserError(NO_TRAINING)
 
 
 def _has_onnx(models: Path, encoder: str) -> bool:
@@ -193,7 +171,7 @@ def _check(models: Path, plan: Plan, output: Path | None) -> None:
         )
 
 
-def _veto(best_epoch: int, data: Path | None, may_adopt: bool) -> str | None:
+def _reason_to_refuse(best_epoch: int, data: Path | None, may_adopt: bool) -> str | None:
     if best_epoch == 0:
         return "training did not help"
     if data and data.is_file():
@@ -205,11 +183,11 @@ def _message(decision: Decision) -> str:
     outcome = f"It is now in use, as {decision.encoder}."
     if decision.objection:
         outcome = f"Nothing was changed: {decision.objection}."
-    if (contest := decision.contest) is None:
+    if (comparison := decision.comparison) is None:
         return outcome
     return (
-        f"On {contest.people} people whom it never saw, the trained model recognised "
-        f"{percent(contest.trained.accepted)} of pairs of photos and the current one "
-        f"{percent(contest.current.accepted)}, with {FALSE_ACCEPTS:.0%} of strangers' pairs "
+        f"On {comparison.people} people whom it never saw, the trained model recognised "
+        f"{percent(comparison.trained.accepted)} of pairs of photos and the current one "
+        f"{percent(comparison.current.accepted)}, with {FALSE_ACCEPTS:.0%} of strangers' pairs "
         f"passing. {outcome}"
     )

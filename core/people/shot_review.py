@@ -14,12 +14,16 @@ from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.records.settings import Settings
 from facedesk.core.records.text import normal_id
 
-_NEW_LOOK_ALLOWANCE: Final = 0.7
-"""A new look is added because it fails to match, so it may fall this far short of a match."""
-_FIRST_SHOTS_ALLOWANCE: Final = 1.2
+# How far short of a match a shot may fall, in score, and still be taken for the same person.
+_NEW_LOOK: Final = 0.7
+"""A new look is added because it fails to match."""
+_FIRST_SHOTS: Final = 1.2
 """A person's first shots are meant to vary, and there is no one's record to take over."""
+_FIRST_SHOTS_AT_MOST: Final = 1.7
+"""Where the person would otherwise be left with no shot at all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,37 +61,35 @@ def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Rev
     return Review(foreign, resembling(gallery, person_id, templates[own]) if own else ())
 
 
-def _bar(gallery: Gallery, template: Floats, person_id: str, shots: Floats) -> float:
-    return threshold(gallery.strictness, 1, gallery.shift(template, person_id, shots))
+def _shortfall(gallery: Gallery, template: Floats, person_id: str, shots: Floats) -> float:
+    """Return how far a shot is from matching others, at the usual strictness and gallery size."""
+    bar = threshold(Settings().strictness, 1, gallery.shift(template, person_id, shots))
+    return bar - gallery.score(template, shots)
 
 
 def _like_those_on_file(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
     """Each shot is judged alone, so that a stranger's shots cannot vouch for one another."""
-    own = []
+    own, on_file = [], gallery.shots(person_id)
     for position, template in enumerate(templates):
         verdict = gallery.judge(template, person_id)
         claimed, *rivals = verdict.candidates
         outdone = any(r.score >= max(verdict.threshold, claimed.score + MARGIN) for r in rivals)
-        if (
-            claimed.score
-            >= _bar(gallery, template, person_id, gallery.shots(person_id)) - _NEW_LOOK_ALLOWANCE
-            and not outdone
-        ):
+        if _shortfall(gallery, template, person_id, on_file) <= _NEW_LOOK and not outdone:
             own.append(position)
     return own
 
 
 def _like_most_others(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:
-    def belongs(template: Floats, shots: Floats) -> bool:
-        bar = _bar(gallery, template, person_id, shots)
-        return gallery.score(template, shots) >= bar - _FIRST_SHOTS_ALLOWANCE
-
     own = [int(likeness(templates, templates).sum(1).argmax())]
-    while joined := [
-        position
-        for position, template in enumerate(templates)
-        if position not in own and belongs(template, templates[own])
-    ]:
-        own += joined
+    for allowance in (_FIRST_SHOTS, _FIRST_SHOTS_AT_MOST):
+        while joined := [
+            position
+            for position, template in enumerate(templates)
+            if position not in own
+            and _shortfall(gallery, template, person_id, templates[own]) <= allowance
+        ]:
+            own += joined
+        if 2 * len(own) > len(templates):
+            return sorted(own)
     # With no majority, there is no telling which face is meant.
-    return sorted(own) if 2 * len(own) > len(templates) else []
+    return []

@@ -14,6 +14,11 @@ CORES: Final = min(os.cpu_count() or 1, 8)
 _WORKER: Final = "in_parallel"
 
 
+def is_one_of_many() -> bool:
+    """Is this thread working on one item of a job that has every core busy?"""
+    return current_thread().name.startswith(_WORKER)
+
+
 def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item]
 ) -> Generator[Result, None, None]:
@@ -22,7 +27,7 @@ def in_parallel(
     Close the generator to stop the threads early. Work that is itself one item of such a job has
     no core to spare, so it starts no more threads.
     """
-    if current_thread().name.startswith(_WORKER):
+    if is_one_of_many():
         yield from map(work, items)
         return
     pending: deque[Future[Result]] = deque()

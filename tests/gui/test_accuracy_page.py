@@ -11,7 +11,7 @@ from facedesk.core.faces import face_data
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.gallery import template_bytes
 from facedesk.core.faces.samples import SAMPLE_PEOPLE
-from facedesk.core.lab.adoption import adopt, on_probation
+from facedesk.core.lab.adoption import adopt, provisional_encoder
 from facedesk.core.people.roster import save_person
 from facedesk.core.people.shot_review import take_shot
 from facedesk.core.privacy.erasure import erase_person
@@ -203,7 +203,7 @@ class TestAfterAChangeOfModel:
         measured()
         assert "Go back a model" not in [each.text() for each in visible(page, Button)]
         engine = Engine(models, Settings())
-        with on_probation(context.store, models, "resnet29", {}) as name:
+        with provisional_encoder(context.store, models, "resnet29", {}) as name:
             adopt(context.store, engine, name, engine.calibration)
         assert "the figures flatter it" in measured()
         click(page, "Go back a model")

@@ -10,9 +10,10 @@ from facedesk.core.faces.networks.arcface import arcface_network
 from facedesk.core.faces.networks.cache import variant
 from facedesk.core.faces.networks.catalogue import find_model
 from facedesk.core.faces.networks.own import OwnEncoder, find_own, is_own, read_network
-from facedesk.core.faces.networks.runtime import Network, Runtime, onnx_network
+from facedesk.core.faces.networks.runtime import Runtime, onnx_network
 from facedesk.core.faces.vision.alignment import FRAMINGS, Framing
 from facedesk.core.faces.vision.face import Box, Face, Floats, Image
+from facedesk.core.faces.vision.network import Network
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.core.system.parallel import in_parallel
@@ -105,7 +106,7 @@ def _part(runtime: Runtime, name: str, trained: OwnEncoder, exact: bool) -> Part
         own = find_own(models, name)
         if own.base:
             raise UserError(f"{name} is a trained encoder set, which cannot be joined to another.")
-        network = arcface_network(read_network(models, own, name), own.feed)
+        network = arcface_network(runtime.onnx_file(read_network(models, own, name)), own.feed)
         return Part(FRAMINGS["arcface"], network, mirrored=False)
     model = find_model(name)
     int8 = model.int8 and not exact

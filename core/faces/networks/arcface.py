@@ -5,8 +5,9 @@ from typing import Final
 
 import numpy as np
 
-from facedesk.core.faces.networks.runtime import Network, onnx_network
+from facedesk.core.faces.networks.runtime import onnx_network
 from facedesk.core.faces.vision.face import Floats, Image
+from facedesk.core.faces.vision.network import Network
 from facedesk.core.system.errors import UserError
 
 _LAYOUTS: Final = {"channels first": (0, 3, 1, 2), "channels last": (0, 1, 2, 3)}
@@ -15,10 +16,6 @@ _WIDTHS: Final = range(32, 4097)
 _EXTERNAL_DATA: Final = b"\x0a\x08location\x12"
 """How ONNX names another file in which it keeps a tensor."""
 _LEAST_RECOGNISED: Final = 0.7
-
-
-def arcface_network(onnx: bytes, feed: str) -> Network:
-    return _fed(onnx_network(onnx), feed)
 
 
 def choose_feed(onnx: bytes, faces: Image) -> str:
@@ -35,7 +32,7 @@ def choose_feed(onnx: bytes, faces: Image) -> str:
         raise UserError("That file is not an ONNX model that ONNX Runtime can load.") from error
     merits = {}
     for feed in map(", ".join, product(_LAYOUTS, _RANGES)):
-        run = _fed(network, feed)
+        run = arcface_network(network, feed)
         try:
             embeddings = np.array([[run(face[None])[0][0] for face in own] for own in faces])
         except Exception:
@@ -53,7 +50,8 @@ def choose_feed(onnx: bytes, faces: Image) -> str:
     return best
 
 
-def _fed(network: Network, feed: str) -> Network:
+def arcface_network(network: Network, feed: str) -> Network:
+    """Return `network` as one that takes BGR bytes, and gives embeddings of unit length."""
     layout, span = feed.split(", ")
     mean, spread = _RANGES[span]
 

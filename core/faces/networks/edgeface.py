@@ -16,6 +16,11 @@ class EdgeFace(nn.Module):
         super().__init__()
         self.edgenext: Any = timm.create_model("edgenext_x_small", num_classes=512)
         self.edgenext.load_state_dict(_in_floats(state))
+        # Each block scales its last layer's output, which that layer can do at no cost.
+        for block in (block for stage in self.edgenext.stages for block in stage.blocks):
+            block.mlp.fc2.weight.data *= block.gamma.data[:, None]
+            block.mlp.fc2.bias.data *= block.gamma.data
+            block.gamma = None
 
     def forward(self, x: Tensor) -> Tensor:
         return functional.normalize(self.edgenext(x))

@@ -6,14 +6,18 @@ import os
 import platform
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 from typing import Final
 
 from facedesk.core.faces.networks.cache import converted
 from facedesk.core.faces.networks.weights import read_weights
 from facedesk.core.faces.vision.face import Floats, Image
-from facedesk.core.system.parallel import CORES
+from facedesk.core.faces.vision.network import Network
+from facedesk.core.system.parallel import CORES, is_one_of_many
 
 # ONNX Runtime reads this when it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -22,10 +26,12 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 log = logging.getLogger(__name__)
 
-_WORTH_SPLITTING: Final = 10_000_000
-
-Network = Callable[[Image], list[Floats]]
-"""From a batch of BGR pictures to the network's outputs. Several threads may call it at once."""
+_LARGE: Final = 10_000_000
+_MIDDLING: Final = 7_000_000
+"""Sizes of ONNX files. A small network runs no faster on several threads."""
+_PROVIDERS: Final = {"cuda": "CUDAExecutionProvider", "mps": "CoreMLExecutionProvider"}
+_ONE_MPS_CALL: Final = Lock()
+"""Apple's driver can abort the process when two threads call it at once."""
 
 Notify = Callable[[str], None]
 
@@ -39,25 +45,40 @@ class Runtime:
 
     def network(self, name: str, int8: bool = False) -> Network:
         """Load a network of the catalogue. `int8` matters on the CPU only."""
-        on_cpu: Network | None = None
+        return self._on_device(
+            lambda: torch_network(self.models, name, self.device),
+            lambda: onnx_network(converted(self.models, name, int8)),
+        )
+
+    def onnx_file(self, onnx: bytes) -> Network:
+        """Load a user's own network. It runs on the GPU if ONNX Runtime was built for that."""
+        provider = _PROVIDERS.get(self.device)
+        if provider not in onnxruntime.get_available_providers():
+            return onnx_network(onnx)
+        return self._on_device(
+            lambda: _runner(onnx_session(onnx, provider=provider)), lambda: onnx_network(onnx)
+        )
+
+    def _on_device(self, for_gpu: Callable[[], Network], for_cpu: Callable[[], Network]) -> Network:
+        on_cpu = cache(for_cpu)
 
         def run(pixels: Image) -> list[Floats]:
-            nonlocal on_cpu
             if self.device != "cpu":
                 try:
-                    return on_gpu(pixels)
+                    with _ONE_MPS_CALL if self.device == "mps" else nullcontext():
+                        return on_gpu(pixels)
                 except Exception:
                     self._leave_gpu()
-            on_cpu = on_cpu or onnx_network(converted(self.models, name, int8))
-            return on_cpu(pixels)
+            return on_cpu()(pixels)
 
         if self.device != "cpu":
             try:
-                on_gpu = torch_network(self.models, name, self.device)
+                with _ONE_MPS_CALL if self.device == "mps" else nullcontext():
+                    on_gpu = for_gpu()
                 return run
             except Exception:
                 self._leave_gpu()
-        return onnx_network(converted(self.models, name, int8))
+        return for_cpu()
 
     def _leave_gpu(self) -> None:
         log.info("The device %s failed", self.device, exc_info=True)
@@ -66,18 +87,33 @@ class Runtime:
 
 
 def onnx_network(onnx: bytes) -> Network:
-    session = onnx_session(onnx)
+    if len(onnx) > _LARGE:
+        return _runner(onnx_session(onnx, min(CORES, 4)))
+    if len(onnx) < _MIDDLING:
+        return _runner(onnx_session(onnx))
+    # A lone face is done sooner on two threads, and a folder sooner with a face on each core.
+    alone = _runner(onnx_session(onnx, min(CORES, 2), spin=True))
+    among_many = cache(lambda: _runner(onnx_session(onnx)))
+    return lambda pixels: (among_many() if is_one_of_many() else alone)(pixels)
+
+
+def _runner(session: onnxruntime.InferenceSession) -> Network:
     name = session.get_inputs()[0].name
     return lambda pixels: session.run(None, {name: pixels})
 
 
-def onnx_session(onnx: bytes) -> onnxruntime.InferenceSession:
+def onnx_session(
+    onnx: bytes, threads: int = 1, spin: bool = False, provider: str | None = None
+) -> onnxruntime.InferenceSession:
+    """Threads that `spin` stay awake between one call's layers, but never between calls."""
     options = onnxruntime.SessionOptions()
-    # Small networks do not split well, so callers run several side by side instead.
-    options.intra_op_num_threads = min(CORES, 4) if len(onnx) > _WORTH_SPLITTING else 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 4  # Its errors are raised too, and callers word them.
-    session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        onnx, options, providers=[provider or "CPUExecutionProvider"]
+    )
     # The session keeps the bytes only to retry on another provider.
     session.disable_fallback()
     session._model_bytes = None

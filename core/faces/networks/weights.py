@@ -65,10 +65,12 @@ def install(models: Path, model: Model, source: Path | None, progress: Progress)
     for file in model.files:
         target = _path(models, model, file)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with whole_file(target) as draft:
-            if source is None:
-                _download(model, file, draft, progress)
-            else:
+        if source is None:
+            from facedesk.core.faces.networks.download import download
+
+            download(model, file, target.parent, progress)
+        else:
+            with whole_file(target) as draft:
                 draft.write_bytes(read_source(_choose(source, model, file)))
         with whole_file(target.with_suffix(".sha256")) as draft:
             draft.write_text(sha256(target.read_bytes()).hexdigest())
@@ -108,27 +110,3 @@ def _choose(source: Path, model: Model, file: WeightsFile) -> Path:
     if not path.is_file():
         raise UserError(f"{model.name} needs the file {file.name}, which is not in {path.parent}.")
     return path
-
-
-def _download(model: Model, file: WeightsFile, draft: Path, progress: Progress) -> None:
-    import requests
-
-    checksum = sha256()
-    try:
-        with requests.get(model.url + file.name, stream=True, timeout=15) as reply:
-            reply.raise_for_status()
-            size = int(reply.headers.get("Content-Length", model.size))
-            with draft.open("wb") as out:
-                for chunk in reply.iter_content(1 << 18):
-                    out.write(chunk)
-                    checksum.update(chunk)
-                    progress(out.tell(), size)
-                    if out.tell() > model.size:
-                        break
-    except requests.RequestException as error:
-        raise UserError(
-            f"Could not download {model.name}: no connection to its makers' site. FaceDesk works "
-            f"without it, on its built-in models. You can also add it from the file {file.name}."
-        ) from error
-    if checksum.hexdigest() != file.sha256:
-        raise UserError(f"The download of {file.name} has the wrong checksum, and was discarded.")

@@ -6,9 +6,9 @@ from typing import Final
 import cv2
 import numpy as np
 
-from facedesk.core.faces.networks.runtime import Runtime
 from facedesk.core.faces.vision.alignment import cut, resize, window
 from facedesk.core.faces.vision.face import Box, Face, Floats, Image
+from facedesk.core.faces.vision.network import Networks
 from facedesk.core.faces.vision.proposals import haar_proposer, pnet_proposer, shifted, suppress
 
 # On crops this small, waking OpenCV's threads costs more than they save.
@@ -25,10 +25,10 @@ _MIRRORED_LANDMARKS: Final = [1, 0, 2, 4, 3]
 
 
 class Detector:
-    def __init__(self, runtime: Runtime, first_stage: str = "mtcnn") -> None:
+    def __init__(self, networks: Networks, first_stage: str = "mtcnn") -> None:
         haar = first_stage == "haar"
-        self._propose = haar_proposer() if haar else pnet_proposer(runtime.network("pnet"))
-        self._rnet, self._onet = runtime.network("rnet"), runtime.network("onet")
+        self._propose = haar_proposer() if haar else pnet_proposer(networks.network("pnet"))
+        self._rnet, self._onet = networks.network("rnet"), networks.network("onet")
 
     def detect(
         self, image: Image, smallest: float, known: Sequence[Face] = (), mirror: bool = False

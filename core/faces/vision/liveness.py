@@ -6,8 +6,8 @@ from typing import Final, cast
 import cv2
 import numpy as np
 
-from facedesk.core.faces.networks.runtime import Runtime
 from facedesk.core.faces.vision.face import Face, Image
+from facedesk.core.faces.vision.network import Networks
 
 _SURROUNDS: Final = {"minifasnet-near": 2.7, "minifasnet-wide": 4.0}
 _SIDE: Final = 80
@@ -15,8 +15,8 @@ _LIVE_CLASS: Final = 1
 
 
 class PassiveCheck:
-    def __init__(self, runtime: Runtime) -> None:
-        self._networks = [(runtime.network(name), times) for name, times in _SURROUNDS.items()]
+    def __init__(self, networks: Networks) -> None:
+        self._networks = [(networks.network(name), times) for name, times in _SURROUNDS.items()]
 
     def __call__(self, image: Image, face: Face) -> float:
         """Return how live the face looks, from 0 to 1."""

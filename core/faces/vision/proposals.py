@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from facedesk.core.faces.networks.runtime import Network
 from facedesk.core.faces.vision.alignment import resize
 from facedesk.core.faces.vision.face import Floats, Image
+from facedesk.core.faces.vision.network import Network
 from facedesk.core.system.packages import package_folder
 
 Proposer = Callable[[Image, float], Floats]

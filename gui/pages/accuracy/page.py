@@ -8,16 +8,15 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from facedesk.core.lab.encoders import go_back, previous_encoder
 from facedesk.core.lab.report import percent, save_report
-from facedesk.core.lab.site import SiteReview, Standing, review_site
-from facedesk.core.lab.training import NO_TRAINING, Result, can_train, improve_site
-from facedesk.core.system.errors import Cancelled, UserError
+from facedesk.core.lab.site import Assessment, SiteReview, review_site
+from facedesk.core.system.errors import Cancelled
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.accuracy.views import Curves, EnrollAgain, LookAlikes, Overview
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.jobs import Job
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import Banner, EmptyState, Page
-from facedesk.gui.widgets.dialogs import choose_destination, confirm, describe, tell
+from facedesk.gui.widgets.dialogs import choose_destination, describe
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.theme import Tone
 
@@ -43,9 +42,8 @@ class AccuracyPage(Page):
 
     def _build_states(self) -> None:
         self._back = Button(tr("Go back a model"), self._go_back, icon="arrow-counter-clockwise")
-        self._improve = Button(tr("Try to improve"), self._try_to_improve, icon="magic-wand")
         self._save = Button(tr("Save report"), self._save_report, icon="export", kind="primary")
-        self.add_actions(self._back, self._improve, self._save)
+        self.add_actions(self._back, self._save)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(280)
         waiting = boxed(column(self._bar, row(STRETCH, Button(tr("Stop"), self._stop), STRETCH)))
@@ -81,8 +79,8 @@ class AccuracyPage(Page):
         self._again.requested.connect(self._context.enroll_requested)
         self._no_charts = EmptyState(
             "camera",
-            tr("More shots are needed"),
-            tr("Choose people under Enroll again, and take more shots of them."),
+            tr("No figures yet"),
+            tr("One shot is enough to check in. Measuring takes two people with a second shot."),
         )
         self._stack = QStackedWidget()
         for view in (self._overview, self._curves, self._look_alikes, self._again, self._no_charts):
@@ -152,12 +150,11 @@ class AccuracyPage(Page):
         self._review = review
         measured = bool(review and review.evaluation)
         self._save.setEnabled(measured)
-        self._improve.setEnabled(measured)
         self._back.setVisible(previous_encoder(self._context.store, self._models) is not None)
         self._look_alikes.pairs.show(review.closest if review else ())
         self._again.advice.show(review.advice if review else ())
         self.subtitle.setText(self._scope(review) if review else "")
-        if review is None or review.standing is Standing.EMPTY:
+        if review is None or review.assessment is Assessment.EMPTY:
             self._states.setCurrentWidget(self._empty if review else self._measuring)
             return
         if review.evaluation and review.at_the_desk:
@@ -186,22 +183,25 @@ class AccuracyPage(Page):
 
     def _in_short(self, review: SiteReview) -> tuple[str, Tone]:
         trial = review.at_the_desk
-        sayings: dict[Standing, tuple[str, Tone]] = {
-            Standing.UNMEASURED: (tr("Too few people have a second shot to test with."), "accent"),
-            Standing.WRONG_NAMES: (
+        sayings: dict[Assessment, tuple[str, Tone]] = {
+            Assessment.UNMEASURED: (
+                tr("Too few people have a second shot to test with."),
+                "accent",
+            ),
+            Assessment.WRONG_NAMES: (
                 tr("Some faces got another's name. See Look-alikes, or be stricter in Settings."),
                 "bad",
             ),
-            Standing.MISSES: (
+            Assessment.MISSES: (
                 tr("Only {} of shots were recognised. More shots, in even light, will help."),
                 "warn",
             ),
-            Standing.GOOD: (
+            Assessment.GOOD: (
                 tr("FaceDesk tells your people apart: {} of shots were recognised."),
                 "good",
             ),
         }
-        text, tone = sayings[review.standing]
+        text, tone = sayings[review.assessment]
         text = text.format(percent(trial.right_name / trial.tries) if trial else "")
         if review.advice:
             text += tr(" People who should enroll again: {:,}.").format(len(review.advice))
@@ -213,25 +213,6 @@ class AccuracyPage(Page):
         if evaluation and (path := choose_destination(self, self._save.text(), name, "*.html")):
             save_report(evaluation, path)
             self._context.notify(tr("Saved {}").format(path.name))
-
-    def _try_to_improve(self) -> None:
-        if not can_train():
-            raise UserError(NO_TRAINING)
-        text = tr(
-            "FaceDesk trains on the shots of some of your people, and is then tested on the rest. "
-            "The result is used only if it does better. This takes minutes, and can be cancelled."
-        )
-        if confirm(self, tr("Try to improve recognition?"), text, tr("Start")):
-            self._context.jobs.run(
-                lambda store, progress: improve_site(store, self._models, progress),
-                self._trained,
-                title=tr("Training"),
-                parent=self,
-            )
-
-    def _trained(self, result: Result) -> None:
-        title = tr("The new model is in use") if result.adopted else tr("Nothing changed")
-        tell(self, title, result.message, "good" if result.adopted else "accent")
 
     def _go_back(self) -> None:
         self._context.jobs.run(

@@ -153,7 +153,6 @@ class EnrollAgain(QWidget):
         reasons = {
             Weakness.CONFUSABLE: tr("Looks like someone else. Is this one person under two IDs?"),
             Weakness.ODD_SHOT: tr("One shot is unlike the others. Check it under People."),
-            Weakness.ONE_SHOT: tr("Has only one shot, so is missed more often."),
         }
         self.advice: Rows[Advice] = Rows(
             [
@@ -164,7 +163,7 @@ class EnrollAgain(QWidget):
         nobody = EmptyState(
             "check-circle",
             tr("Nobody needs to enroll again"),
-            tr("Everyone has several shots, and they agree."),
+            tr("Each person's shots agree with one another."),
         )
         self._table = Table(self.advice, nobody)
         self.button = Button(tr("Take more shots"), self._request, icon="camera")

@@ -87,7 +87,7 @@ def test_a_file_that_is_not_the_model_changes_nothing(store, folders, tmp_path):
 
 def test_adding_facenet_re_encodes_the_gallery_of_a_running_desk(recogniser, store, folders, add):
     add("ada", photo(ADA))
-    assert "edgeface" in recogniser.engine.advice
+    assert "misses many people" in recogniser.engine.advice
     assert add_model(store, folders.models, "facenet-casia", model_source("facenet-casia"))
     assert recogniser.identify(photo(ADA, 4)).person == "ada"
     assert recogniser.engine.model == "resnet29+facenet-casia"

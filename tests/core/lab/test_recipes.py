@@ -104,8 +104,8 @@ def test_training_learns_what_to_ignore_in_people_it_never_saw(plan):
 
 def test_training_that_only_harms_other_people_stops_early_and_is_undone():
     layer = unchanging_layer()
-    course = fit(Siamese([layer], None), noisy(1), noisy(2, loud=slice(4)), Plan("triplet"))
-    assert (course.best_epoch, course.epochs) == (0, PATIENCE)
+    history = fit(Siamese([layer], None), noisy(1), noisy(2, loud=slice(4)), Plan("triplet"))
+    assert (history.best_epoch, history.epochs) == (0, PATIENCE)
     assert torch.equal(layer.weight, torch.eye(12))
 
 

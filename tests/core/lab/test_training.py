@@ -16,9 +16,9 @@ from facedesk.core.faces.networks.own import own_names
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.samples import sample_photos
 from facedesk.core.lab import training
-from facedesk.core.lab.adoption import adopt, on_probation
+from facedesk.core.lab.adoption import adopt, provisional_encoder
 from facedesk.core.lab.backbone import Backbone
-from facedesk.core.lab.comparison import Contender, hold_contest, recalibrated, weighted
+from facedesk.core.lab.comparison import EncodedPhotos, compare, recalibrated, weighted
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
 from facedesk.core.lab.encoders import previous_encoder
@@ -77,8 +77,8 @@ def lopsided(calibration, found):
     projection = calibration.projection.copy()
     projection[:, :3] = calibration.projection @ loud * np.sqrt(len(points) * 0.2)
     cohort = replace(calibration.cohort, whiteners=calibration.cohort.whiteners * 0)
-    spoiled = Contender(replace(calibration, projection=projection, cohort=cohort), found)
-    return recalibrated(spoiled, Contender(calibration, found))
+    spoiled = EncodedPhotos(replace(calibration, projection=projection, cohort=cohort), found)
+    return recalibrated(spoiled, EncodedPhotos(calibration, found))
 
 
 def test_where_training_does_not_help_it_says_so_and_changes_nothing(
@@ -126,7 +126,7 @@ def test_a_site_fine_tunes_on_its_own_gallery_and_keeps_nobodys_embedding(
 ):
     # The desk runs a poor model, and fine-tuning starts again from that model's original.
     engine.calibration.save(own_calibration(folders.models, "resnet29"))
-    with on_probation(store, folders.models, "resnet29", {}) as poor:
+    with provisional_encoder(store, folders.models, "resnet29", {}) as poor:
         adopt(
             store,
             Recogniser(store, folders.models).engine,
@@ -168,7 +168,10 @@ def test_a_cancelled_adoption_leaves_no_model_and_no_template(store, folders, en
             raise Cancelled
 
     enroll(store, engine, "ada", sample_photos(ADA)[:3])
-    with pytest.raises(Cancelled), on_probation(store, folders.models, "resnet29", {}) as name:
+    with (
+        pytest.raises(Cancelled),
+        provisional_encoder(store, folders.models, "resnet29", {}) as name,
+    ):
         adopt(store, Recogniser(store, folders.models).engine, name, engine.calibration, cancel)
     assert not list(folders.models.rglob("trained*"))
     assert store.value("SELECT count(*) FROM templates WHERE model LIKE 'trained%'") == 0
@@ -196,7 +199,7 @@ def test_the_desk_runs_the_weights_that_were_trained(store, folders, engine):
         for weight in backbone.tails[0].parameters():
             weight *= 1.2
     trained = Siamese(backbone.tails, None).embed_all(examples)[0].numpy()
-    with on_probation(store, folders.models, "resnet29", backbone.converted()) as name:
+    with provisional_encoder(store, folders.models, "resnet29", backbone.converted()) as name:
         adopt(store, Recogniser(store, folders.models).engine, name, engine.calibration)
     desk, face = Recogniser(store, folders.models).engine, (shots[0].image, shots[0].face)
     new, old = (np.linalg.norm(one.encoder.embed(*face)[0] - trained) for one in (desk, engine))
@@ -207,24 +210,24 @@ def test_the_desk_runs_the_weights_that_were_trained(store, folders, engine):
 def test_a_better_model_is_refused_if_it_is_laxer_with_strangers(engine, found):
     spoiled = lopsided(engine.calibration, found)
     found = found[np.isin(found.people, np.unique(found.people)[:12])]
-    current = Contender(spoiled, found)
-    fair = recalibrated(Contender(engine.calibration, found), current)
-    assert hold_contest(Contender(fair, found), current).objection is None
-    lax = Contender(replace(fair, levels=fair.levels - 0.3), found)
-    assert "name a stranger" in hold_contest(lax, current).objection
-    strict = Contender(replace(fair, levels=fair.levels + 3), found)
-    assert "fewer people" in hold_contest(strict, current).objection
+    current = EncodedPhotos(spoiled, found)
+    fair = recalibrated(EncodedPhotos(engine.calibration, found), current)
+    assert compare(EncodedPhotos(fair, found), current).objection is None
+    lax = EncodedPhotos(replace(fair, levels=fair.levels - 0.3), found)
+    assert "name a stranger" in compare(lax, current).objection
+    strict = EncodedPhotos(replace(fair, levels=fair.levels + 3), found)
+    assert "fewer people" in compare(strict, current).objection
     few = np.isin(found.people, np.unique(found.people)[:9])
-    assert "10 held-out" in hold_contest(Contender(fair, found).on(few), current.on(few)).objection
+    assert "10 held-out" in compare(EncodedPhotos(fair, found).on(few), current.on(few)).objection
 
 
 def test_a_gain_that_comes_from_one_person_is_not_believed(engine, found):
     ada, spoiled = found.people == f"s{ADA}", found.embeddings.copy()
     spoiled[ada] += np.random.default_rng(0).normal(0, 0.1, spoiled[ada].shape)
-    current = Contender(engine.calibration, replace(found, embeddings=spoiled))
-    contest = hold_contest(Contender(engine.calibration, found), current)
-    assert contest.trained.accepted - contest.current.accepted > 0.02
-    assert "could be chance" in contest.objection
+    current = EncodedPhotos(engine.calibration, replace(found, embeddings=spoiled))
+    comparison = compare(EncodedPhotos(engine.calibration, found), current)
+    assert comparison.trained.accepted - comparison.current.accepted > 0.02
+    assert "could be chance" in comparison.objection
 
 
 def test_folding_in_a_head_leaves_each_faces_credit_as_it_was(engine, found):

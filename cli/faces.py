@@ -10,6 +10,7 @@ import typer
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 if TYPE_CHECKING:
     from facedesk.core.faces.recogniser import Recogniser
@@ -42,16 +43,20 @@ def enroll(
     elif len(paths) == 1 and name is None and not paths[0].is_file():
         photos = photos_by_person(paths[0])
     else:
-        raise UserError("Give one folder of people, or say with --id whose photos these are.")
+        raise UserError(tr("Give one folder of people, or say with --id whose photos these are."))
     refused = False
-    with _recogniser(context) as recogniser, progress_bar("Enrolling") as progress:
+    with _recogniser(context) as recogniser, progress_bar(tr("Enrolling")) as progress:
         for result in enroll_photos(recogniser, photos, consent, progress, name, department):
             refused = refused or bool(result.problems)
             for problem in result.problems:
                 tell(f"{result.person}: {problem}")
             if result.look_alikes:
                 others = ", ".join(result.look_alikes)
-                tell(f"{result.person}: looks like {others}. The desk will ask them for a PIN.")
+                tell(
+                    tr("{person}: looks like {others}. The desk will ask them for a PIN.").format(
+                        person=result.person, others=others
+                    )
+                )
             keys = ("person", "shots", "outcome", "problems", "look_alikes")
             text = f"{result.person}\t{result.outcome}\tshots: {result.shots}"
             emit(context, as_json, {key: getattr(result, key) for key in keys}, text)
@@ -90,7 +95,7 @@ def compare(context: typer.Context, a: Path, b: Path, as_json: AsJson = False) -
     if verdict.outcome is Outcome.UNREADABLE:
         raise UserError(verdict.reason)
     same = verdict.outcome is Outcome.MATCH
-    text = "same person" if same else "no match"
+    text = tr("same person") if same else tr("no match")
     emit(context, as_json, {"same": same} | _record(verdict), f"{text}\t{_grounds(verdict)}")
     raise typer.Exit(int(not same))
 
@@ -114,7 +119,7 @@ def replay(
 
     with _recogniser(context) as recogniser:
         if person_id is None and recogniser.settings.recognition == "id-then-face":
-            raise UserError("This site asks for an ID before a face. Give one with --id.")
+            raise UserError(tr("This site asks for an ID before a face. Give one with --id."))
         pipeline = Pipeline(recogniser, liveness=False if no_liveness else None)
         pipeline.expect(person_id)
         for frame, verdict in pipeline.replay(read_recording(source, rotate)):
@@ -127,7 +132,7 @@ def _recogniser(context: typer.Context) -> Iterator["Recogniser"]:
 
     folders = invocation(context).folders
     with site(context) as store:
-        with progress_bar("Loading faces") as progress:
+        with progress_bar(tr("Loading faces")) as progress:
             recogniser = Recogniser(store, folders.models, tell, progress)
         yield recogniser
 
@@ -137,9 +142,9 @@ def _photos(paths: list[Path]) -> list[Path]:
 
     photos = [photo for path in paths for photo in (find_photos(path) if path.is_dir() else [path])]
     if not photos:
-        raise UserError(f"There are no photos in {paths[0]}.")
+        raise UserError(tr("There are no photos in {}.").format(paths[0]))
     if len(photos) == 1 and not photos[0].exists():
-        raise UserError(f"{photos[0]} does not exist.")
+        raise UserError(tr("{} does not exist.").format(photos[0]))
     return photos
 
 
@@ -176,4 +181,8 @@ def _line(where: object, verdict: Verdict) -> str:
 def _grounds(verdict: Verdict) -> str:
     if verdict.score is None:
         return verdict.reason
-    return f"score {verdict.score:.1f}, threshold {verdict.threshold:.1f}. {verdict.reason}"
+    return tr("score {score}, threshold {threshold}. {reason}").format(
+        score=format(verdict.score, ".1f"),
+        threshold=format(verdict.threshold, ".1f"),
+        reason=verdict.reason,
+    )

@@ -9,12 +9,13 @@ from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, t
 from facedesk.core.records.settings import Settings
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_number, tr
 
 commands = typer.Typer()
 
 EncoderSet = Annotated[
     str | None,
-    typer.Option(metavar="SET", help="Such as resnet29+facenet-casia. By default, the site's."),
+    typer.Option(metavar="SET", help="Such as edgeface. By default, the site's."),
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 
@@ -39,15 +40,17 @@ def evaluate(
 
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise UserError(
-            f"The report cannot be saved as {output}. Name a file in a folder that exists."
+            tr("The report cannot be saved as {}. Name a file in a folder that exists.").format(
+                output
+            )
         )
     models, settings = invocation(context).folders.models, _settings(context)
-    with progress_bar("Evaluating") as progress:
+    with progress_bar(tr("Evaluating")) as progress:
         evaluation = evaluate_data(models, settings, data, pairs, encoder, seed, progress, tell)
     emit(context, as_json, evaluation.record(), summary(evaluation))
     if output:
         save_report(evaluation, output)
-        tell(f"Saved {output}.")
+        tell(tr("Saved {}.").format(output))
     raise typer.Exit(1 if evaluation.unreadable else 0)
 
 
@@ -69,16 +72,19 @@ def calibrate(
     models, settings = invocation(context).folders.models, _settings(context)
     in_use = chosen_encoder(models, settings.encoder)
     name = chosen_encoder(models, encoder or in_use)
-    with progress_bar("Calibrating") as progress:
+    with progress_bar(tr("Calibrating")) as progress:
         fitted = fit_to_folder(models, name, folder, seed, progress, settings.device, tell)
-    text = f"Calibrated {name} on {fitted.photos:,} photos of {fitted.people:,} people."
+    text = tr("Calibrated {name} on {photos} photos of {people} people.").format(
+        name=name, photos=show_number(fitted.photos), people=show_number(fitted.people)
+    )
     if output:
         fitted.calibration.save(output)
-        text += f" Saved {output}."
+        text += " " + tr("Saved {}.").format(output)
     else:
         output = keep_calibration(models, name, fitted.calibration)
-        text += " It is in use." if name == in_use else f" To use it: facedesk models use {name}"
-        text += f"\nTo undo this, delete {output} and restart FaceDesk."
+        use = tr("It is in use.") if name == in_use else tr("To use it: facedesk models use {}")
+        undo = tr("To undo this, delete {} and restart FaceDesk.")
+        text += f" {use.format(name)}\n{undo.format(output)}"
     record = {
         "encoder": name,
         "people": fitted.people,

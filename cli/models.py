@@ -7,6 +7,7 @@ import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site
 from facedesk.cli.questions import Yes, make_sure
+from facedesk.core.system.language import tr
 
 commands = typer.Typer()
 models = typer.Typer(help="List, add and choose models.")
@@ -25,14 +26,15 @@ def list_models(context: typer.Context, as_json: AsJson = False) -> None:
         installed = is_installed(folder, model.name)
         keys = ("name", "title", "role", "built_in", "recommended", "terms")
         record = {key: getattr(model, key) for key in keys} | {"installed": installed}
-        state = "installed" if installed else "recommended" if model.recommended else "optional"
-        state = "built in" if model.built_in else state
-        emit(context, as_json, record, f"{model.name:18}{state:13}{model.title}")
+        state = tr("recommended") if model.recommended else tr("optional")
+        state = tr("installed") if installed else state
+        state = tr("built in") if model.built_in else state
+        emit(context, as_json, record, f"{model.name:18}{state:13}{tr(model.title)}")
     for name in own_names(folder):
-        title = find_own(folder, name).title
+        title, state = find_own(folder, name).title, tr("installed")
         record = {"name": name, "title": title, "role": "encoder", "built_in": False}
         record |= {"recommended": False, "terms": "", "installed": True}
-        emit(context, as_json, record, f"{name:17} {'installed':13}{title}")
+        emit(context, as_json, record, f"{name:17} {state:13}{title}")
 
 
 @models.command()
@@ -53,11 +55,15 @@ def add(
     from facedesk.core.lab.encoders import add_model
 
     folders = invocation(context).folders
-    with site(context) as store, progress_bar(f"Adding {name}") as progress:
+    with site(context) as store, progress_bar(tr("Adding {}").format(name)) as progress:
         in_use = add_model(store, folders.models, name, source, progress, calibrate)
-    text = f"{name} is in use." if in_use else f"{name} is added, but is not in use."
+    text = (
+        tr("{} is in use.").format(name)
+        if in_use
+        else tr("{} is added, but is not in use.").format(name)
+    )
     if not in_use and name != "vgg16":
-        text += " To use it, add it with --calibrate FOLDER."
+        text += " " + tr("To use it, add it with --calibrate FOLDER.")
     emit(context, as_json, {"name": name, "installed": True, "in_use": in_use}, text)
 
 
@@ -67,9 +73,9 @@ def use(context: typer.Context, encoder: str, as_json: AsJson = False) -> None:
     from facedesk.core.lab.encoders import use_encoder
 
     folders = invocation(context).folders
-    with site(context) as store, progress_bar("Re-encoding") as progress:
+    with site(context) as store, progress_bar(tr("Re-encoding")) as progress:
         use_encoder(store, folders.models, encoder, progress)
-    emit(context, as_json, {"encoder": encoder}, f"The encoder is now {encoder}.")
+    emit(context, as_json, {"encoder": encoder}, tr("The encoder is now {}.").format(encoder))
 
 
 @models.command()
@@ -78,9 +84,9 @@ def back(context: typer.Context, as_json: AsJson = False) -> None:
     from facedesk.core.lab.encoders import go_back
 
     folders = invocation(context).folders
-    with site(context) as store, progress_bar("Re-encoding") as progress:
+    with site(context) as store, progress_bar(tr("Re-encoding")) as progress:
         encoder = go_back(store, folders.models, progress)
-    emit(context, as_json, {"encoder": encoder}, f"The encoder is {encoder} again.")
+    emit(context, as_json, {"encoder": encoder}, tr("The encoder is {} again.").format(encoder))
 
 
 @models.command()
@@ -89,7 +95,7 @@ def remove(context: typer.Context, name: str, yes: Yes = False, as_json: AsJson 
     from facedesk.core.lab.encoders import remove_encoder
 
     folders = invocation(context).folders
-    make_sure(yes, f"The encoder {name} and its calibration will be deleted.")
+    make_sure(yes, tr("The encoder {} and its calibration will be deleted.").format(name))
     with site(context) as store:
         remove_encoder(store, folders.models, name)
-    emit(context, as_json, {"name": name, "installed": False}, f"{name} is deleted.")
+    emit(context, as_json, {"name": name, "installed": False}, tr("{} is deleted.").format(name))

@@ -9,6 +9,7 @@ import typer
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.cli.lab import EncoderSet, Seed
 from facedesk.core.records.settings import Device
+from facedesk.core.system.language import show_number, tr
 
 if TYPE_CHECKING:
     from facedesk.core.lab.training import Result
@@ -58,7 +59,7 @@ def train(
         recipe, encoder or "", augment, unfreeze, mining, margin, triplets, epochs, held_out, seed
     )
     folders = invocation(context).folders
-    with site(context) as store, progress_bar("Training") as progress:
+    with site(context) as store, progress_bar(tr("Training")) as progress:
         result = training.train(
             store,
             folders.models,
@@ -74,9 +75,9 @@ def train(
     record["contest"] = record.pop("comparison")
     emit(context, as_json, record, _summary(result))
     if output:
-        tell(f"Saved {output}.")
+        tell(tr("Saved {}.").format(output))
     if result.adopted:
-        tell("To undo this, run facedesk models back.")
+        tell(tr("To undo this, run facedesk models back."))
     raise typer.Exit(1 if result.unreadable else 0)
 
 
@@ -100,13 +101,23 @@ def _summary(result: "Result") -> str:
 
     plan, people = result.plan, result.people
     lines = [
-        f"Trained {plan.encoder} ({plan.recipe}) on {people['train']} people in "
-        f"{result.seconds:.1f} s. Epoch {result.best_epoch} of {result.epochs} did best on "
-        f"{people['validation']} others.",
+        tr(
+            "Trained {encoder} ({recipe}) on {train} people in {seconds} s. Epoch "
+            "{best_epoch} of {epochs} did best on {validation} others."
+        ).format(
+            encoder=plan.encoder,
+            recipe=plan.recipe,
+            train=people["train"],
+            seconds=show_number(result.seconds, 1),
+            best_epoch=result.best_epoch,
+            epochs=result.epochs,
+            validation=people["validation"],
+        ),
         "",
-        f"{people['test']} held-out people".ljust(22) + f"{'EER':>8}{'5-way':>8}{'20-way':>8}",
+        tr("{} held-out people").format(people["test"]).ljust(22)
+        + f"{'EER':>8}{'5-way':>8}{'20-way':>8}",
     ]
-    for label, figures in (("Current", result.current), ("Trained", result.trained)):
+    for label, figures in ((tr("Current"), result.current), (tr("Trained"), result.trained)):
         shares = (figures.eer, figures.one_shot[5], figures.one_shot[20])
         lines.append(label.ljust(22) + "".join(percent(share).rjust(8) for share in shares))
     return "\n".join([*lines, "", result.message])

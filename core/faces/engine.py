@@ -116,8 +116,10 @@ class Engine:
         log.info("The passive liveness check failed", exc_info=error)
         self.passive_check = None
         self._notify(
-            "The photo-attack check (minifasnet) failed, so people are asked to turn their head. "
-            "Add the model again."
+            tr(
+                "The photo-attack check (minifasnet) failed, so people are asked to turn "
+                "their head. Add the model again."
+            )
         )
 
 
@@ -144,10 +146,14 @@ def load_calibrated(runtime: Runtime, name: str) -> tuple[Encoder, Calibration]:
     """Load an encoder set only if it computes what its calibration was made for."""
     calibration = find_calibration(runtime.models, name)
     if calibration is None:
-        raise UserError(f"The encoder {name} has no calibration. Run facedesk calibrate.")
+        raise UserError(
+            tr("The encoder {} has no calibration. Run facedesk calibrate.").format(name)
+        )
     # 8-bit arithmetic goes wrong on some processors, and then the exact network serves.
     for exact in (False, True):
         encoder = load_encoder(runtime, name, exact)
         if calibration.fits(encoder.fingerprint()):
             return encoder, calibration
-    raise UserError(f"The weights of {name} are not those it was calibrated for. Add it again.")
+    raise UserError(
+        tr("The weights of {} are not those it was calibrated for. Add it again.").format(name)
+    )

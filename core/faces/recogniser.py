@@ -103,7 +103,7 @@ class Recogniser:
         self.refresh()
         person = get_person(self.store, person_id)
         if person.id not in self.gallery:
-            raise UserError(f"{person.name} has no enrolled face.")
+            raise UserError(tr("{} has no enrolled face.").format(person.name))
         return person.id
 
     def _judge(self, probe: _Probe | tuple[Outcome, str], claimed: str | None) -> Verdict:

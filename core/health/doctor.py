@@ -33,7 +33,8 @@ def _models(folders: Folders) -> str:
     liveness = "minifasnet" if engine.passive_check else "a head turn"
     if troubles:
         raise UserError(" ".join(troubles))
-    found = f"{settings.detector} and {encoder_title(engine.model)} on {engine.device}; liveness by {liveness}."
+    encoder = encoder_title(engine.model)
+    found = f"{settings.detector} and {encoder} on {engine.device}; liveness by {liveness}."
     return f"{found} {engine.advice or ''}".strip()
 
 

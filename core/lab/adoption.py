@@ -22,6 +22,7 @@ from facedesk.core.lab.plan import Plan, Split
 from facedesk.core.lab.stages import stages
 from facedesk.core.site.settings import load_settings
 from facedesk.core.store.database import Store
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 
@@ -67,7 +68,9 @@ def consider(
     """Adopt a model that wins on the held-out people, unless there is a `refusal`."""
     engine, base, models = data.engine, trained.plan.encoder, data.engine.runtime.models
     if (start := trained.calibration) is None:
-        return Decision(engine.model, f"{base} has no calibration, so the desk cannot run it")
+        return Decision(
+            engine.model, tr("{} has no calibration, so the desk cannot run it").format(base)
+        )
     judging, converting, running, judging_again, encoding = stages(progress, 1, 4, 2, 1, 2)
     calibration, comparison = _judge(data, trained, start, trained.embeddings(), judging)
     if objection := comparison.objection or refusal:

@@ -7,6 +7,7 @@ from html import escape
 from typing import Final
 
 from facedesk.core.lab.evaluation import SCORE_EDGES, Evaluation
+from facedesk.core.system.language import show_number, tr
 
 INKS: Final = ("accent", "edge", "line", "muted", "text")
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 18, 26, 44
@@ -59,9 +60,7 @@ class Canvas:
         return " ".join(f"{x:g},{y:g}" for x, y in map(self.place, points))
 
 
-def score_chart(
-    canvas: Canvas, evaluation: Evaluation, axis: str, different: str, same: str, threshold: str
-) -> str:
+def score_chart(canvas: Canvas, evaluation: Evaluation, axis: str) -> str:
     """Heights go by the square root, so that the few pairs near the threshold can be seen."""
     edges, shares = (SCORE_EDGES / SCORE_EDGES[-1]).tolist(), evaluation.score_shares()
     tallest = max(float(each.max()) for each in shares)
@@ -83,10 +82,14 @@ def score_chart(
         canvas.area(same_steps, "accent", 0.3),
         canvas.line(same_steps, "accent", "stroke-width:2"),
         canvas.line([(bar, 0), (bar, 1)], "text", "stroke-width:1.5;stroke-dasharray:5,4"),
-        canvas.text(different, (0, 1), (0, -10), "start"),
-        canvas.text(same, (1, 1), (0, -10), "end", "accent"),
+        canvas.text(tr("Different people"), (0, 1), (0, -10), "start"),
+        canvas.text(tr("Same person"), (1, 1), (0, -10), "end", "accent"),
         canvas.text(
-            f"{threshold} {evaluation.threshold:.1f}", (bar, 1), (0, -10), "middle", "text"
+            tr("Threshold {}").format(show_number(evaluation.threshold, 1)),
+            (bar, 1),
+            (0, -10),
+            "middle",
+            "text",
         ),
     )
 

@@ -14,6 +14,7 @@ from facedesk.core.lab.metrics import Scores
 from facedesk.core.lab.open_set import open_set
 from facedesk.core.lab.plan import FEWEST_JUDGED
 from facedesk.core.lab.sampling import Rows, sample_pairs
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 LEAST_GAIN: Final = 0.02
@@ -68,17 +69,19 @@ class Comparison:
         """Why the trained model must not be adopted, or None if it should be."""
         old, new = self.current, self.trained
         if self.people < FEWEST_JUDGED:
-            return f"it takes {FEWEST_JUDGED} held-out people to tell a real gain from chance"
+            return tr("it takes {} held-out people to tell a real gain from chance").format(
+                FEWEST_JUDGED
+            )
         if new.accepted <= old.accepted:
-            return "it is no better"
+            return tr("it is no better")
         if new.accepted - old.accepted < LEAST_GAIN or self.sure_gain <= 0:
-            return "so small a gain could be chance"
+            return tr("so small a gain could be chance")
         if new.stranger_score > old.stranger_score or any(
             after > before for before, after in zip(old.false_names, new.false_names, strict=True)
         ):
-            return "it would be more likely to name a stranger"
+            return tr("it would be more likely to name a stranger")
         if new.right_names < old.right_names:
-            return "it would name fewer people at the desk's own threshold"
+            return tr("it would name fewer people at the desk's own threshold")
         return None
 
 

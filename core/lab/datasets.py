@@ -16,6 +16,7 @@ from facedesk.core.people.photos import photos_by_person
 from facedesk.core.people.roster import all_people
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_number, tr
 
 MOST_PHOTOS: Final = 50_000
 _OLIVETTI_SIDE: Final = 64
@@ -47,15 +48,21 @@ class Dataset:
 
 def read_dataset(path: Path) -> Dataset:
     if not path.exists():
-        raise UserError(f"{path} does not exist.")
+        raise UserError(tr("{} does not exist.").format(path))
     if path.suffix.lower() == ".mat" and path.is_file():
         return _olivetti(path)
     if not path.is_dir():
-        raise UserError(f"{path} is neither a folder of people nor the Olivetti .mat file.")
+        raise UserError(
+            tr("{} is neither a folder of people nor the Olivetti .mat file.").format(path)
+        )
     groups = photos_by_person(path)
     people = [person for person, photos in groups.items() for _ in photos]
     if len(people) > MOST_PHOTOS:
-        raise UserError(f"{path} has {len(people):,} photos. The limit is {MOST_PHOTOS:,}.")
+        raise UserError(
+            tr("{path} has {people} photos. The limit is {most_photos}.").format(
+                path=path, people=show_number(len(people)), most_photos=show_number(MOST_PHOTOS)
+            )
+        )
     return Dataset(path.resolve().name, people, [p for own in groups.values() for p in own])
 
 
@@ -70,12 +77,12 @@ def site_dataset(store: Store, most_photos: int = MOST_PHOTOS, seed: int = 0) ->
             break
         people += [roster[place]] * len(crops)
         shots += [Shot.from_bytes(crop) for _, crop in crops]
-    return Dataset("this site", people, shots, private=True)
+    return Dataset(tr("this site"), people, shots, private=True)
 
 
 def _olivetti(path: Path) -> Dataset:
     if find_spec("scipy") is None:
-        raise UserError("This edition cannot read .mat files. FaceDesk's Python package can.")
+        raise UserError(tr("This edition cannot read .mat files. FaceDesk's Python package can."))
     from scipy.io import loadmat
 
     side = _OLIVETTI_SIDE
@@ -84,7 +91,9 @@ def _olivetti(path: Path) -> Dataset:
         crops = columns.T.reshape(columns.shape[1], side, side).transpose(0, 2, 1)
     except Exception as error:
         raise UserError(
-            f"{path} is not the Olivetti file, which holds 64x64 crops as the columns of faces."
+            tr(
+                "{} is not the Olivetti file, which holds 64x64 crops as the columns of faces."
+            ).format(path)
         ) from error
     shots = [_surrounded(crop.astype(np.uint8)) for crop in crops]
     people = [f"s{index // _OLIVETTI_PHOTOS_EACH + 1}" for index in range(len(shots))]

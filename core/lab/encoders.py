@@ -34,6 +34,7 @@ from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import scratch_folder
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 _PREVIOUS: Final = "previous encoder"
@@ -103,7 +104,11 @@ def usable_encoders(models: Path) -> list[str]:
 def use_encoder(store: Store, models: Path, name: str, progress: Progress = unwatched) -> None:
     """Switch the site to an encoder set, or to "auto", once the whole gallery is re-encoded."""
     if name not in (choices := ["auto", *usable_encoders(models)]):
-        raise UserError(f"{name} is not ready for use. Choose from: {', '.join(choices)}.")
+        raise UserError(
+            tr("{name} is not ready for use. Choose from: {choices}.").format(
+                name=name, choices=", ".join(choices)
+            )
+        )
     _encode(store, models, chosen_encoder(models, name), progress)
     _switch(store, models, name, chosen_encoder(models, load_settings(store).encoder))
 
@@ -119,7 +124,7 @@ def go_back(store: Store, models: Path, progress: Progress = unwatched) -> str:
     """Undo the last change of encoder, and return the one that is now in use."""
     previous = previous_encoder(store, models)
     if previous is None:
-        raise UserError("There is no earlier encoder to go back to.")
+        raise UserError(tr("There is no earlier encoder to go back to."))
     _encode(store, models, previous, progress)
     automatic = previous == chosen_encoder(models, "auto")
     change_settings(store, encoder="auto" if automatic else previous)
@@ -129,10 +134,12 @@ def go_back(store: Store, models: Path, progress: Progress = unwatched) -> str:
 def remove_encoder(store: Store, models: Path, name: str) -> None:
     """Delete an encoder that was trained here or added from an ONNX file."""
     if not is_own(models, name):
-        raise UserError(f"{name} is not an encoder that was trained here or added from ONNX.")
+        raise UserError(
+            tr("{} is not an encoder that was trained here or added from ONNX.").format(name)
+        )
     in_use = load_settings(store).encoder
     if name == in_use or name in base_of(models, in_use).split("+"):
-        raise UserError(f"{name} is in use. Switch to another encoder first.")
+        raise UserError(tr("{} is in use. Switch to another encoder first.").format(name))
     discard_encoder(models, name)
     weights.announce_change(models)
 
@@ -147,12 +154,16 @@ def _check_request(name: str, model: Model | None, calibrate_on: Path | None) ->
     if model is None:
         check_name(name)
     elif model.built_in:
-        raise UserError(f"{name} is built in, so there is nothing to add.")
+        raise UserError(tr("{} is built in, so there is nothing to add.").format(name))
     elif calibrate_on and model.role != "encoder":
-        raise UserError(f"{name} is not an encoder for the desk, so it takes no calibration.")
+        raise UserError(
+            tr("{} is not an encoder for the desk, so it takes no calibration.").format(name)
+        )
     elif find_spec("torch") is None:
         raise UserError(
-            f"This edition cannot add {name}. FaceDesk's GPU edition and its Python package can."
+            tr(
+                "This edition cannot add {}. FaceDesk's GPU edition and its Python package can."
+            ).format(name)
         )
     if calibrate_on:
         from facedesk.core.lab.datasets import read_dataset
@@ -163,8 +174,10 @@ def _check_request(name: str, model: Model | None, calibrate_on: Path | None) ->
 def _install_onnx(models: Path, staging: Path, name: str, source: Path) -> None:
     if source.suffix.lower() != ".onnx":
         raise UserError(
-            f"There is no model named {name}, and {source.name} is not an .onnx file. "
-            f"The known models are: {', '.join(CATALOGUE)}."
+            tr(
+                "There is no model named {name}, and {file} is not an .onnx file. The "
+                "known models are: {catalogue}."
+            ).format(name=name, file=source.name, catalogue=", ".join(CATALOGUE))
         )
     onnx, detector = weights.read_source(source), Detector(Runtime(models, "cpu"))
     photos = [photo for person in SAMPLE_PEOPLE for photo in sample_photos(person)[:_SAMPLES_EACH]]

@@ -25,6 +25,7 @@ from facedesk.core.lab.sampling import Rows, require_enough
 from facedesk.core.lab.stages import stages
 from facedesk.core.records.settings import Settings
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,6 @@ class Evaluation:
     problems: tuple[str, ...] = ()
     """A line for each photo that gave no face."""
     unreadable: int = 0
-    listed_pairs: bool = False
 
     def score_shares(self) -> tuple[Floats, Floats]:
         """Return the shares of same pairs, and of different pairs, between the `SCORE_EDGES`."""
@@ -106,7 +106,11 @@ def evaluate_data(
     require_enough(people)
     name = chosen_encoder(models, encoder or settings.encoder)
     if name not in (ready := usable_encoders(models)):
-        raise UserError(f"{name} is not installed and calibrated. Choose from: {', '.join(ready)}.")
+        raise UserError(
+            tr("{name} is not installed and calibrated. Choose from: {ready}.").format(
+                name=name, ready=", ".join(ready)
+            )
+        )
     runtime = Runtime(models, settings.device, notify)
     networks, calibration = load_calibrated(runtime, name)
     embedder = Embedder(models, Detector(runtime, settings.detector), networks)
@@ -134,7 +138,6 @@ def evaluate_data(
         open_set(calibration, templates, people, good, seed, judging),
         found.problems,
         found.unreadable,
-        listed_pairs=pairs is not None,
     )
 
 

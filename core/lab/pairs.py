@@ -12,6 +12,7 @@ from facedesk.core.lab.metrics import FOLDS
 from facedesk.core.lab.sampling import Mask, Rows
 from facedesk.core.records.text import normal_id
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_number, tr
 
 LARGEST_FILE: Final = 10_000_000
 _NUMBER: Final = re.compile("[0-9]{1,9}")
@@ -38,8 +39,10 @@ def read_pairs(path: Path, dataset: Dataset) -> Pairs:
     fewest = int(min(same.sum(), (~same).sum()))
     if fewest < 2:
         raise UserError(
-            f"{path} has {same.sum()} pairs of one person and {(~same).sum()} of two people. "
-            "It takes at least 2 of each."
+            tr(
+                "{path} has {same} pairs of one person and {different} of two people. It takes "
+                "at least 2 of each."
+            ).format(path=path, same=same.sum(), different=(~same).sum())
         )
     count = min(header[0] if len(header) == 2 and header[0] > 1 else FOLDS, fewest)
     # Equal runs of each kind are LFW's own folds, and serve a file with no header as well.
@@ -49,7 +52,9 @@ def read_pairs(path: Path, dataset: Dataset) -> Pairs:
     notes = []
     if header and (promised := 2 * int(np.prod(header))) != len(same):
         notes.append(
-            f"The header of {path.name} says {promised:,} pairs, but it has {len(same):,}."
+            tr("The header of {name} says {promised} pairs, but it has {same}.").format(
+                name=path.name, promised=show_number(promised), same=show_number(len(same))
+            )
         )
     positions, rows = np.unique(_find(path, listed, dataset), return_inverse=True)
     people, photos = ([part[at] for at in positions] for part in (dataset.people, dataset.photos))
@@ -71,8 +76,10 @@ def _parse(path: Path) -> tuple[list[int], dict[int, tuple[_Named, _Named]]]:
             header = numbers
         else:
             raise UserError(
-                f'Line {number} of {path} is "{line.strip()[:80]}". A pair is a name and two '
-                "photo numbers, or two names with a number after each."
+                tr(
+                    'Line {number} of {path} is "{line}". A pair is a name and two photo '
+                    "numbers, or two names with a number after each."
+                ).format(number=number, path=path, line=line.strip()[:80])
             )
     return header, listed
 
@@ -81,12 +88,16 @@ def _text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     if not path.is_file():
-        raise UserError(f"The list of pairs {path} is not a file.")
+        raise UserError(tr("The list of pairs {} is not a file.").format(path))
     if path.stat().st_size > LARGEST_FILE:
-        raise UserError(f"{path} is over the limit of {LARGEST_FILE // 10**6} MB.")
+        raise UserError(
+            tr("{path} is over the limit of {limit} MB.").format(
+                path=path, limit=LARGEST_FILE // 10**6
+            )
+        )
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
-        raise UserError(f"{path} is not plain text. Save it as UTF-8.")
+        raise UserError(tr("{} is not plain text. Save it as UTF-8.").format(path))
     return str(text)
 
 
@@ -106,15 +117,25 @@ def _find(path: Path, listed: dict[int, tuple[_Named, _Named]], dataset: Dataset
     places: dict[_Named, int] = {}
     for position, (person, photo) in enumerate(zip(dataset.people, dataset.photos, strict=True)):
         if not isinstance(photo, Path):
-            raise UserError("A list of pairs goes with a folder of people, not with a .mat file.")
+            raise UserError(
+                tr("A list of pairs goes with a folder of people, not with a .mat file.")
+            )
         if ending := re.search("[0-9]+$", photo.stem):
             places.setdefault((person, int(ending[0])), position)
     missing = [(line, one) for line, pair in listed.items() for one in pair if one not in places]
     if missing:
         line, (person, number) = missing[0]
-        lacks = f"photo {number} of" if person in dataset.people else "folder of photos for"
-        raise UserError(
-            f"{dataset.name} has no {lacks} {person}, which line {line} of {path.name} needs. "
-            f"Listed photos missing in all: {len({one for _, one in missing}):,}."
+        if person in dataset.people:
+            lacks = tr(
+                "{data} has no photo {number} of {person}, which line {line} of {file} needs."
+            )
+        else:
+            lacks = tr(
+                "{data} has no folder of photos for {person}, which line {line} of {file} needs."
+            )
+        lacks = lacks.format(
+            data=dataset.name, number=number, person=person, line=line, file=path.name
         )
+        count = show_number(len({one for _, one in missing}))
+        raise UserError(lacks + " " + tr("Listed photos missing in all: {}.").format(count))
     return np.array([[places[one] for one in pair] for pair in listed.values()], np.intp)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from facedesk.core.lab.datasets import Dataset
 from facedesk.core.lab.sampling import Groups, Mask, split_by_person
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 FEWEST_PEOPLE: Final = 12
 FEWEST_TO_ADOPT: Final = 30
@@ -60,15 +61,18 @@ def split_people(people: ArrayLike, plan: Plan) -> Split:
     count = len(np.unique(people))
     if count < FEWEST_PEOPLE:
         raise UserError(
-            f"There is too little to train on. It takes at least {FEWEST_PEOPLE} people with two "
-            f"usable photos each, and this has {count}."
+            tr(
+                "There is too little to train on. It takes at least {fewest_people} people "
+                "with two usable photos each, and this has {count}."
+            ).format(fewest_people=FEWEST_PEOPLE, count=count)
         )
     usual = max(count // 4, FEWEST_JUDGED * (count >= FEWEST_TO_ADOPT))
     held_out = usual if plan.held_out is None else plan.held_out
     if not FEWEST_HELD_OUT <= held_out <= count - FEWEST_LEFT:
         raise UserError(
-            f"Of these {count} people, from {FEWEST_HELD_OUT} to {count - FEWEST_LEFT} can be held "
-            "out."
+            tr("Of these {count} people, from {least} to {most} can be held out.").format(
+                count=count, least=FEWEST_HELD_OUT, most=count - FEWEST_LEFT
+            )
         )
     rest, test = split_by_person(people, held_out, plan.seed)
     validation = np.zeros_like(test)

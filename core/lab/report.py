@@ -1,34 +1,36 @@
 """An evaluation in words: for the terminal, and as one HTML page that needs nothing else."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from string import Template
 from typing import Final
 
+from facedesk.core.faces.matching.encoder import encoder_title
 from facedesk.core.lab.charts import INKS, Canvas, one_shot_chart, roc_chart, score_chart
 from facedesk.core.lab.evaluation import Evaluation
 from facedesk.core.lab.sampling import TRIALS
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import language, later, show_number, tr, trn
 from facedesk.resources import RESOURCES
 
 _MOST_PROBLEMS: Final = 50
-_OPEN_SET: Final = ("Enrolled", "Strictness", "Right name", "Wrong name", "Strangers named")
-_NO_OPEN_SET: Final = "Too few photos are good enough to enroll, so no names were tried."
+_NO_OPEN_SET: Final = later("Too few photos are good enough to enroll, so no names were tried.")
 
 
 def percent(share: float, digits: int = 1) -> str:
     """Nothing is rounded up to all, or down to none."""
     least = 10.0 ** -(digits + 2)
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, least), 1 - least):.{digits}%}"
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return f"{show_number(100 * min(max(share, least), 1 - least), digits)}%"
 
 
 def summary(evaluation: Evaluation) -> str:
-    figures = [*_headline(evaluation), *_true_accepts(evaluation, "True accepts at {} false")]
+    figures = [*_headline(evaluation), *_true_accepts(evaluation, tr("True accepts at {} false"))]
     lines = [f"{evaluation.name}: {_scope(evaluation)}", "", *_aligned(figures), ""]
-    rows = _open_set(evaluation)
-    lines += _aligned([_OPEN_SET, *rows]) if rows else [_NO_OPEN_SET]
+    lines += _aligned(_open_set(evaluation)) if evaluation.open_set else [tr(_NO_OPEN_SET)]
     return "\n".join([*lines, "", _independence(evaluation)])
 
 
@@ -41,54 +43,75 @@ def save_report(evaluation: Evaluation, path: Path) -> None:
 def report_html(evaluation: Evaluation) -> str:
     inks = {ink: f"var(--{ink})" for ink in INKS}
     wide, half, metrics = Canvas(900, 280, inks), Canvas(420, 250, inks), evaluation.metrics
-    rows = _open_set(evaluation)
     one_shot = [(str(ways), percent(metrics.one_shot[ways])) for ways in (2, 5, 10, 20)]
-    pairs = f"{len(metrics.same):,} pairs of one person and {len(metrics.different):,} of two"
+    rates = [(tr("False accepts"), tr("True accepts")), *_true_accepts(evaluation, "{}")]
+    desk = tr(
+        "Each fifth of the people is left out in turn, to play the strangers. The others are "
+        "enrolled, and tried with their remaining photos, one at a time. Strictness is the most "
+        "strangers that should get a name."
+    )
+    scores = tr(
+        "Of {same} pairs of one person and {different} of two. The further apart the two lie, "
+        "the better."
+    ).format(same=show_number(len(metrics.same)), different=show_number(len(metrics.different)))
+    roc = tr("The share of one person's pairs that pass, as more pairs of two people do.")
+    trials = tr("How often the right photo scores highest among N, in {} trials. A tie is a miss.")
     template = Template((RESOURCES / "report.html").read_text(encoding="utf-8"))
     return template.substitute(
+        language=language(),
+        title=escape(tr("FaceDesk accuracy")),
         name=escape(evaluation.name),
         scope=escape(_scope(evaluation)),
         figures="".join(
-            f"<div><dt>{caption}</dt><dd>{figure}</dd></div>"
+            f"<div><dt>{escape(caption)}</dt><dd>{figure}</dd></div>"
             for caption, figure in _headline(evaluation)
         ),
-        open_set=_table(_OPEN_SET, rows) if rows else f"<p>{_NO_OPEN_SET}</p>",
-        pairs=pairs + (", as listed" if evaluation.listed_pairs else ""),
-        scores=score_chart(
-            wide, evaluation, "Score", "Different people", "Same person", "Threshold"
+        desk=_section(tr("At the desk"), desk, _table(_open_set(evaluation)))
+        if evaluation.open_set
+        else _section(tr("At the desk"), tr(_NO_OPEN_SET), ""),
+        scores=_section(tr("Scores"), scores, score_chart(wide, evaluation, tr("Score"))),
+        roc=_section("ROC", roc, roc_chart(half, evaluation, tr("False accepts")) + _table(rates)),
+        one_shot=_section(
+            tr("One-shot"),
+            trials.format(show_number(TRIALS)),
+            one_shot_chart(half, evaluation, "N") + _table([("N", tr("Right")), *one_shot]),
         ),
-        roc=roc_chart(half, evaluation, "False accepts"),
-        true_accepts=_table(("False accepts", "True accepts"), _true_accepts(evaluation, "{}")),
-        trials=f"{TRIALS:,}",
-        one_shot=one_shot_chart(half, evaluation, "N") + _table(("N", "Right"), one_shot),
         problems=_problems(evaluation.problems),
         independence=escape(_independence(evaluation)),
     )
 
 
+def _section(heading: str, text: str, html: str) -> str:
+    return f"<section><h2>{escape(heading)}</h2><p>{escape(text)}</p>{html}</section>"
+
+
 def _scope(evaluation: Evaluation) -> str:
-    lost = f" ({len(evaluation.problems):,} with no face)" if evaluation.problems else ""
-    return (
-        f"{evaluation.people:,} people, {evaluation.photos:,} photos{lost}, "
-        f"encoder {evaluation.encoder}, seed {evaluation.seed}"
+    text = tr("{people} people, {photos} photos, {encoder}, seed {seed}")
+    if evaluation.problems:
+        text = tr("{people} people, {photos} photos ({lost} with no face), {encoder}, seed {seed}")
+    return text.format(
+        people=show_number(evaluation.people),
+        photos=show_number(evaluation.photos),
+        lost=show_number(len(evaluation.problems)),
+        encoder=encoder_title(evaluation.encoder),
+        seed=evaluation.seed,
     )
 
 
 def _independence(evaluation: Evaluation) -> str:
-    fitted = "people whom you chose" if evaluation.own_calibration else "LFW"
-    return (
-        f"This encoder was calibrated on {fitted}. On those people, it is not an independent test."
-    )
+    if evaluation.own_calibration:
+        return tr("You calibrated this encoder. On those people, it is not an independent test.")
+    return tr("This encoder was calibrated on LFW. On those people, it is not an independent test.")
 
 
 def _headline(evaluation: Evaluation) -> list[tuple[str, str]]:
     metrics = evaluation.metrics
     return [
-        ("Pair accuracy", percent(metrics.pair_accuracy, 2)),
-        ("Equal error rate", percent(metrics.roc.eer, 2)),
-        ("Area under the ROC", f"{math.floor(metrics.roc.auc * 1e5) / 1e5:.5f}"),
-        ("One-shot, 5-way", percent(metrics.one_shot[5])),
-        ("One-shot, 20-way", percent(metrics.one_shot[20])),
+        (tr("Pair accuracy"), percent(metrics.pair_accuracy, 2)),
+        (tr("Equal error rate"), percent(metrics.roc.eer, 2)),
+        (tr("Area under the ROC"), f"{math.floor(metrics.roc.auc * 1e5) / 1e5:.5f}"),
+        (tr("One-shot, 5-way"), percent(metrics.one_shot[5])),
+        (tr("One-shot, 20-way"), percent(metrics.one_shot[20])),
     ]
 
 
@@ -98,10 +121,14 @@ def _true_accepts(evaluation: Evaluation, caption: str) -> list[tuple[str, str]]
 
 
 def _open_set(evaluation: Evaluation) -> list[tuple[str, ...]]:
-    return [
+    """Return the headings, and then the rows."""
+    names = (tr("Right name"), tr("Wrong name"), tr("Strangers named"))
+    return [(tr("Enrolled"), tr("Strictness"), *names)] + [
         (
-            f"{line.enrolled:,} from {line.shots} photo{'s' * (line.shots > 1)}",
-            f"1 in {line.strictness:,}",
+            trn("{people} from {shots} photo", "{people} from {shots} photos", line.shots).format(
+                people=show_number(line.enrolled), shots=line.shots
+            ),
+            tr("1 in {}").format(show_number(line.strictness)),
             _share(line.right_name, line.tries, 1),
             _share(line.wrong_name, line.tries, 2),
             _share(line.strangers_named, line.stranger_tries, 2),
@@ -111,7 +138,7 @@ def _open_set(evaluation: Evaluation) -> list[tuple[str, ...]]:
 
 
 def _share(count: int, total: int, digits: int) -> str:
-    return f"{percent(count / total, digits)} ({count:,}/{total:,})"
+    return f"{percent(count / total, digits)} ({show_number(count)}/{show_number(total)})"
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -119,7 +146,9 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def _table(lines: Sequence[Sequence[str]]) -> str:
+    headings, *rows = lines
+
     def line(tag: str, cells: Sequence[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
@@ -130,6 +159,6 @@ def _problems(problems: Sequence[str]) -> str:
     if not problems:
         return ""
     items = "".join(f"<li>{escape(problem)}</li>" for problem in problems[:_MOST_PROBLEMS])
-    if len(problems) > _MOST_PROBLEMS:
-        items += f"<li>And {len(problems) - _MOST_PROBLEMS:,} more.</li>"
-    return f"<section><h2>Photos that gave no face</h2><ul>{items}</ul></section>"
+    more = len(problems) - _MOST_PROBLEMS
+    text = tr("{} more are not listed.").format(show_number(more)) if more > 0 else ""
+    return _section(tr("Photos that gave no face"), text, f"<ul>{items}</ul>")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 FEWEST_PEOPLE: Final = 2
 MOST_SAME_PAIRS: Final = 100_000
@@ -50,8 +51,10 @@ def require_enough(people: ArrayLike) -> None:
     if not is_enough(people):
         sizes = Groups.of(people).sizes
         raise UserError(
-            f"There is too little to measure. It takes {FEWEST_PEOPLE} people whose face is in two "
-            f"photos or more, each in a sub-folder. This has {(sizes > 1).sum()}."
+            tr(
+                "There is too little to measure. It takes {fewest_people} people whose "
+                "face is in two photos or more, each in a sub-folder. This has {sizes}."
+            ).format(fewest_people=FEWEST_PEOPLE, sizes=(sizes > 1).sum())
         )
 
 

@@ -22,6 +22,7 @@ from facedesk.core.lab.stages import stages
 from facedesk.core.people.roster import all_people
 from facedesk.core.records.person import Person
 from facedesk.core.store.database import Store
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 CLOSEST_PAIRS: Final = 20
@@ -175,7 +176,7 @@ def _evaluate(recogniser: Recogniser, models: Path, progress: Progress) -> Evalu
         return None
     templates, good = np.concatenate(sample), np.ones(len(people), np.bool_)
     return Evaluation(
-        recogniser.settings.organisation or "This site",
+        recogniser.settings.organisation or tr("This site"),
         *(encoder, gallery.calibration, own_calibration(models, encoder).exists(), 0),
         *(len(sizes), len(people), gallery.strictness, gallery.threshold()),
         measure(template_scorer(templates), people),

@@ -25,6 +25,7 @@ from facedesk.core.lab.sampling import Mask
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.stages import stages
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 
@@ -51,7 +52,7 @@ class Trainer:
             began = perf_counter()
             history = fit(self._model, train, self._examples.only(split.validation), plan, training)
         except torch.OutOfMemoryError as error:
-            raise UserError("The graphics card ran out of memory. Use --device cpu.") from error
+            raise UserError(tr("The graphics card ran out of memory. Use --device cpu.")) from error
         return history, perf_counter() - began
 
     def scorer(self, rows: Mask) -> Scorer:
@@ -83,7 +84,7 @@ class Trainer:
         encoder = engine.encoder if name == engine.model else load_encoder(engine.runtime, name)
         found = Embedder(self._models, engine.detector, encoder).embed(dataset, progress)
         if found.problems:
-            raise UserError(f"A photo changed during training. {found.problems[0]}")
+            raise UserError(tr("A photo changed during training. {}").format(found.problems[0]))
         return [torch.tensor(found.embeddings)[:, None]]
 
     def _encode_copies(self, dataset: Dataset, rows: Mask, progress: Progress) -> list[Tensor]:

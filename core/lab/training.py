@@ -31,6 +31,7 @@ from facedesk.core.site.settings import load_settings
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
@@ -90,7 +91,7 @@ def train(
     """
     if find_spec("torch") is None:
         raise UserError(
-            "This edition cannot train. FaceDesk's GPU edition and its Python package can."
+            tr("This edition cannot train. FaceDesk's GPU edition and its Python package can.")
         )
     whole = read_dataset(data) if data else site_dataset(store, MOST_PHOTOS, plan.seed)
     dataset = trainable(whole, plan.seed)
@@ -150,44 +151,57 @@ def _has_onnx(models: Path, encoder: str) -> bool:
 
 def _check(models: Path, plan: Plan, output: Path | None) -> None:
     if not plan.margin > 0:
-        raise UserError("The margin must be more than 0.")
+        raise UserError(tr("The margin must be more than 0."))
     parts = plan.encoder.split("+")
     encoders = [name for name, model in CATALOGUE.items() if model.framing]
     for part in parts:
         if not (part in encoders or is_own(models, part)) or parts.count(part) > 1:
             raise UserError(
-                f"{plan.encoder} is no encoder set. Choose from: {', '.join(encoders)}."
+                tr("{encoder} is no encoder set. Choose from: {encoders}.").format(
+                    encoder=plan.encoder, encoders=", ".join(encoders)
+                )
             )
         if not is_installed(models, part):
-            raise UserError(f"{part} is not installed. Run facedesk models add {part}.")
+            raise UserError(
+                tr("{part} is not installed. Run facedesk models add {part}.").format(part=part)
+            )
     if _has_onnx(models, plan.encoder) and (output or not plan.frozen):
         raise UserError(
-            f"{plan.encoder} came as an ONNX file, so its layers cannot be trained or saved again. "
-            "Train a head on it, without --unfreeze or --output."
+            tr(
+                "{} came as an ONNX file, so its layers cannot be trained or saved again. "
+                "Train a head on it, without --unfreeze or --output."
+            ).format(plan.encoder)
         )
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise UserError(
-            f"The model cannot be saved as {output}. Name a file in a folder that exists."
+            tr("The model cannot be saved as {}. Name a file in a folder that exists.").format(
+                output
+            )
         )
 
 
 def _reason_to_refuse(best_epoch: int, data: Path | None, may_adopt: bool) -> str | None:
     if best_epoch == 0:
-        return "training did not help"
+        return tr("training did not help")
     if data and data.is_file():
-        return "these crops are not like a camera's pictures"
-    return None if may_adopt else "this was a trial"
+        return tr("these crops are not like a camera's pictures")
+    return None if may_adopt else tr("this was a trial")
 
 
 def _message(decision: Decision) -> str:
-    outcome = f"It is now in use, as {decision.encoder}."
+    outcome = tr("It is now in use, as {}.").format(decision.encoder)
     if decision.objection:
-        outcome = f"Nothing was changed: {decision.objection}."
+        outcome = tr("Nothing was changed: {}.").format(decision.objection)
     if (comparison := decision.comparison) is None:
         return outcome
-    return (
-        f"On {comparison.people} people whom it never saw, the trained model recognised "
-        f"{percent(comparison.trained.accepted)} of pairs of photos and the current one "
-        f"{percent(comparison.current.accepted)}, with {FALSE_ACCEPTS:.0%} of strangers' pairs "
-        f"passing. {outcome}"
+    return tr(
+        "On {people} people whom it never saw, the trained model recognised {accepted} "
+        "of pairs of photos and the current one {current}, with {false_accepts} of "
+        "strangers' pairs passing. {outcome}"
+    ).format(
+        people=comparison.people,
+        accepted=percent(comparison.trained.accepted),
+        current=percent(comparison.current.accepted),
+        false_accepts=format(FALSE_ACCEPTS, ".0%"),
+        outcome=outcome,
     )

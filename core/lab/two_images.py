@@ -11,6 +11,7 @@ from facedesk.core.faces.vision.alignment import FRAMINGS
 from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.lab.embedding import locate
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 
 def judge_pair(models: Path, saved: Path, first: Path, second: Path) -> tuple[str, float]:
@@ -25,4 +26,6 @@ def judge_pair(models: Path, saved: Path, first: Path, second: Path) -> tuple[st
         }
         return session.get_outputs()[0].name, session.run(None, crops)[0].item()
     except Exception as error:
-        raise UserError(f"{saved} is not a model that facedesk train --output saved.") from error
+        raise UserError(
+            tr("{} is not a model that facedesk train --output saved.").format(saved)
+        ) from error

@@ -24,7 +24,7 @@ from facedesk.gui.pages.accuracy.views import Chart
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.theme import DARK, LIGHT, apply_theme
 from support.qt import answering, button, cells, click, visible, words
-from support.scenes import ADA, BEN, photo
+from support.scenes import ADA, photo
 
 STAFF = SAMPLE_PEOPLE[:5]
 
@@ -117,14 +117,13 @@ def test_the_charts_are_drawn_in_the_theme(page, staff, measured):
 
 
 def test_weak_enrollments_are_listed_with_the_reason(qtbot, page, context, staff, add, measured):
-    add("<b>Dee", SAMPLE_PEOPLE[5], [0])
-    add(f"s{BEN}", SAMPLE_PEOPLE[6], [0])
-    assert "enroll again: 2" in measured("Enroll again")
+    add("<b>Dee", SAMPLE_PEOPLE[5], [0, 1])
+    add("<b>Dee", SAMPLE_PEOPLE[6], [0])
+    assert "enroll again: 1" in measured("Enroll again")
     assert listed(page) == [
-        [f"s{BEN}", "One shot is unlike the others. Check it under People."],
-        ["<b>Dee", "Has only one shot, so is missed more often."],
+        ["<b>Dee", "One shot is unlike the others. Check it under People."],
     ]
-    visible(page, QTableView)[0].selectRow(1)
+    visible(page, QTableView)[0].selectRow(0)
     with qtbot.waitSignal(context.enroll_requested) as request:
         click(page, "Take more shots")
     assert request.args == ["<b>Dee"]
@@ -142,12 +141,11 @@ def test_one_face_under_two_ids_is_an_alarm_until_it_is_marked(page, context, st
     assert "Twin" not in measured()
 
 
-def test_a_site_of_badge_photos_gets_advice_without_figures(page, add, measured):
+def test_a_site_of_badge_photos_is_not_told_to_enroll_again(page, add, measured):
     for person in STAFF:
         add(f"s{person}", person, [0])
-    assert "More shots are needed" in measured()
-    measured("Enroll again")
-    assert len(listed(page)) == len(STAFF)
+    assert "One shot is enough" in measured()
+    assert "Nobody needs to enroll again" in measured("Enroll again")
 
 
 def test_measuring_stops_on_request_and_when_the_page_is_left(
@@ -179,15 +177,6 @@ def test_the_report_names_nobody_and_nothing_else_is_written(
     assert "5 people, 20 photos" in report
     assert "Employee" not in report
     assert set(context.folders.models.rglob("*")) == before
-
-
-def test_a_small_site_is_told_why_it_cannot_train(page, context, staff, measured):
-    measured()
-    with answering("Start", "OK") as said:
-        click(page, "Try to improve")
-        measured()
-    assert "too little to learn from" in said[1]
-    assert context.settings.encoder == "auto"
 
 
 class TestAfterAChangeOfModel:

@@ -15,6 +15,7 @@ from facedesk.core.faces.matching.threshold import LEAST_GALLERY
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
 from facedesk.resources import RESOURCES
 
 REACH: Final = 0.03
@@ -109,7 +110,9 @@ class Calibration:
             least = int(arrays.pop("least_gallery", LEAST_GALLERY))
             return cls(cohort=Cohort(*parts) if parts else None, least_gallery=least, **arrays)
         except Exception as error:
-            raise UserError(f"The calibration {path} is damaged. Make it again.") from error
+            raise UserError(
+                tr("The calibration {} is damaged. Make it again.").format(path)
+            ) from error
 
 
 def own_calibration(models: Path, encoder: str) -> Path:

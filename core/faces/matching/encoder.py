@@ -105,13 +105,15 @@ def _part(runtime: Runtime, name: str, trained: OwnEncoder, exact: bool) -> Part
     if is_own(models, name):
         own = find_own(models, name)
         if own.base:
-            raise UserError(f"{name} is a trained encoder set, which cannot be joined to another.")
+            raise UserError(
+                tr("{} is a trained encoder set, which cannot be joined to another.").format(name)
+            )
         network = arcface_network(runtime.onnx_file(read_network(models, own, name)), own.feed)
         return Part(FRAMINGS["arcface"], network, mirrored=False)
     model = find_model(name)
     int8 = model.int8 and not exact
     if not model.framing:
-        raise UserError(f"{name} is not a face encoder.")
+        raise UserError(tr("{} is not a face encoder.").format(name))
     if name in trained.checksums:
         network = onnx_network(read_network(models, trained, variant(name, int8)))
     else:

@@ -15,6 +15,7 @@ from facedesk.core.faces.matching.templates import likeness, make_templates
 from facedesk.core.faces.networks.catalogue import Model
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 FEWEST_PEOPLE: Final = 30
 FEWEST_WITH_TWO_PHOTOS: Final = 10
@@ -69,8 +70,16 @@ def require_people(people: ArrayLike) -> None:
     photos = np.unique(people, return_counts=True)[1]
     if len(photos) < FEWEST_PEOPLE or (photos > 1).sum() < FEWEST_WITH_TWO_PHOTOS:
         raise UserError(
-            f"A calibration needs at least {FEWEST_PEOPLE} people, {FEWEST_WITH_TWO_PHOTOS} of "
-            f"them with two photos or more. This has {len(photos)} and {(photos > 1).sum()}."
+            tr(
+                "A calibration needs at least {fewest_people} people, "
+                "{fewest_with_two} of them with two photos or more. This has "
+                "{people} and {with_two}."
+            ).format(
+                fewest_people=FEWEST_PEOPLE,
+                fewest_with_two=FEWEST_WITH_TWO_PHOTOS,
+                people=len(photos),
+                with_two=(photos > 1).sum(),
+            )
         )
 
 

@@ -13,6 +13,7 @@ from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.matching.threshold import site_shift, threshold
 from facedesk.core.faces.matching.verdict import Candidate, Outcome, Verdict
 from facedesk.core.faces.vision.face import Floats
+from facedesk.core.system.language import tr
 
 MARGIN: Final = 1.0
 """A match must be ten times less likely from a stranger than the runner-up's score is."""
@@ -94,22 +95,22 @@ class Gallery:
         """Say who a face is or, given the ID of an enrolled person, whether it is theirs."""
         one_to_one, candidates = claimed is not None, self.rank(probe)
         if not candidates:
-            return Verdict(Outcome.UNKNOWN, "Nobody is enrolled yet.", self.threshold())
+            return Verdict(Outcome.UNKNOWN, tr("Nobody is enrolled yet."), self.threshold())
         best = candidates[0]
         if claimed is not None:
             if claimed not in self:
-                return Verdict(Outcome.UNKNOWN, "This ID has no face.", self.threshold(True))
+                return Verdict(Outcome.UNKNOWN, tr("This ID has no face."), self.threshold(True))
             best = Candidate(claimed, self.score(probe, self.shots(claimed)))
         rivals = [candidate for candidate in candidates if candidate.person != best.person]
         bar = self.threshold(one_to_one, self.shift(probe, best.person, self.shots(best.person)))
         if best.score < bar:
-            outcome, reason = Outcome.UNKNOWN, "The score is below the threshold."
+            outcome, reason = Outcome.UNKNOWN, tr("The score is below the threshold.")
         elif best.person in self.look_alikes:
-            outcome, reason = Outcome.AMBIGUOUS, "This person has an enrolled look-alike."
+            outcome, reason = Outcome.AMBIGUOUS, tr("This person has an enrolled look-alike.")
         elif rivals and best.score - rivals[0].score < MARGIN:
-            outcome, reason = Outcome.AMBIGUOUS, "Another enrolled person scores about as high."
+            outcome, reason = Outcome.AMBIGUOUS, tr("Another enrolled person scores about as high.")
         else:
-            outcome, reason = Outcome.MATCH, "The score passes the threshold."
+            outcome, reason = Outcome.MATCH, tr("The score passes the threshold.")
         person = best.person if outcome is Outcome.MATCH else None
         return Verdict(outcome, reason, bar, best.score, person, (best, *rivals)[:_CANDIDATES])
 

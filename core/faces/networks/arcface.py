@@ -9,6 +9,7 @@ from facedesk.core.faces.networks.runtime import onnx_network
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.network import Network
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 _LAYOUTS: Final = {"channels first": (0, 3, 1, 2), "channels last": (0, 1, 2, 3)}
 _RANGES: Final = {"-1 to 1": (127.5, 127.5), "0 to 255": (0, 1), "0 to 1": (0, 255)}
@@ -25,11 +26,11 @@ def choose_feed(onnx: bytes, faces: Image) -> str:
     best tells those people apart.
     """
     if _EXTERNAL_DATA in onnx:
-        raise UserError("That ONNX file keeps its weights in other files. Save it as one file.")
+        raise UserError(tr("That ONNX file keeps its weights in other files. Save it as one file."))
     try:
         network = onnx_network(onnx)
     except Exception as error:
-        raise UserError("That file is not an ONNX model that ONNX Runtime can load.") from error
+        raise UserError(tr("That file is not an ONNX model that ONNX Runtime can load.")) from error
     merits = {}
     for feed in map(", ".join, product(_LAYOUTS, _RANGES)):
         run = arcface_network(network, feed)
@@ -41,12 +42,14 @@ def choose_feed(onnx: bytes, faces: Image) -> str:
             merits[feed] = _merit(np.nan_to_num(embeddings))
     if not merits:
         raise UserError(
-            "That network is not an ArcFace-style encoder, which takes one 112x112 colour picture "
-            "as 32-bit floats and returns 32 to 4,096 numbers."
+            tr(
+                "That network is not an ArcFace-style encoder, which takes one 112x112 "
+                "colour picture as 32-bit floats and returns 32 to 4,096 numbers."
+            )
         )
     best = max(merits, key=merits.__getitem__)
     if merits[best][0] < _LEAST_RECOGNISED:
-        raise UserError("That network runs, but it cannot tell the sample faces apart.")
+        raise UserError(tr("That network runs, but it cannot tell the sample faces apart."))
     return best
 
 

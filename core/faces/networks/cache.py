@@ -9,6 +9,7 @@ from typing import Final
 from facedesk.core.faces.networks.weights import BUNDLED, identity, read_weights
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
 
 _RECIPE: Final = 2
 """Raise this when a definition or the conversion changes."""
@@ -45,8 +46,11 @@ def _seal(origin: str, onnx: bytes) -> bytes:
 def _convert(models: Path, network: str, int8: bool) -> bytes:
     if find_spec("torch") is None:
         raise UserError(
-            f"The model {network} is damaged or is not part of this edition of FaceDesk. "
-            "Install FaceDesk again; its GPU edition and its Python package can also add models."
+            tr(
+                "The model {} is damaged or is not part of this edition of FaceDesk. "
+                "Install FaceDesk again; its GPU edition and its Python package can also "
+                "add models."
+            ).format(network)
         )
     from facedesk.core.faces.networks.conversion import to_int8, to_onnx
     from facedesk.core.faces.networks.definitions import build

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.resources import RESOURCES
 
 
@@ -54,7 +55,11 @@ ANY_ONNX: Final = Model("", "", "encoder", "", (), framing="arcface", cosine=Tru
 
 def find_model(name: str) -> Model:
     if name not in CATALOGUE:
-        raise UserError(f"There is no model named {name}. Choose from: {', '.join(CATALOGUE)}.")
+        raise UserError(
+            tr("There is no model named {name}. Choose from: {catalogue}.").format(
+                name=name, catalogue=", ".join(CATALOGUE)
+            )
+        )
     return CATALOGUE[name]
 
 

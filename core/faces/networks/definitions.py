@@ -12,6 +12,7 @@ from facedesk.core.faces.networks.minifasnet import minifasnet
 from facedesk.core.faces.networks.resnet29 import ResNet29
 from facedesk.core.faces.networks.vgg16 import vgg16
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 
 
 class FromPixels(nn.Module):
@@ -59,7 +60,9 @@ def build(network: str, weights: bytes) -> FromPixels:
     try:
         return _from_state(network, read_state(weights)).eval()
     except Exception as error:
-        raise UserError(f"That file does not hold the weights of {model.name}.") from error
+        raise UserError(
+            tr("That file does not hold the weights of {}.").format(model.name)
+        ) from error
 
 
 def _from_state(network: str, state: State) -> FromPixels:

@@ -11,6 +11,7 @@ from typing import Final
 
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
 
 _MANIFEST: Final = "manifest.json"
 _NAME: Final = re.compile("[a-z0-9][a-z0-9_-]{0,39}")
@@ -27,14 +28,20 @@ class OwnEncoder:
 
     @property
     def title(self) -> str:
-        return f"Trained from {self.base}" if self.base else "ArcFace-style encoder, from a file"
+        return (
+            tr("Trained from {}").format(self.base)
+            if self.base
+            else tr("ArcFace-style encoder, from a file")
+        )
 
 
 def check_name(name: str) -> None:
     if not _NAME.fullmatch(name) or name == "auto":
         raise UserError(
-            f"{name} cannot be a model's name. Use up to 40 small letters, digits and hyphens, "
-            "such as arcface-r50."
+            tr(
+                "{} cannot be a model's name. Use up to 40 small letters, digits and "
+                "hyphens, such as arcface-r50."
+            ).format(name)
         )
 
 
@@ -94,4 +101,6 @@ def delete_own(models: Path, name: str) -> None:
 
 
 def _damaged(name: str) -> UserError:
-    return UserError(f"The files of the model {name} are damaged. Add or train it again.")
+    return UserError(
+        tr("The files of the model {} are damaged. Add or train it again.").format(name)
+    )

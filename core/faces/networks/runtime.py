@@ -17,6 +17,7 @@ from facedesk.core.faces.networks.cache import converted
 from facedesk.core.faces.networks.weights import read_weights
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.network import Network
+from facedesk.core.system.language import tr
 from facedesk.core.system.parallel import CORES, is_one_of_many
 
 # ONNX Runtime reads this when it is imported.
@@ -83,7 +84,9 @@ class Runtime:
     def _leave_gpu(self) -> None:
         log.info("The device %s failed", self.device, exc_info=True)
         self.device = "cpu"
-        self._notify("The graphics card could not be used. FaceDesk carries on with the processor.")
+        self._notify(
+            tr("The graphics card could not be used. FaceDesk carries on with the processor.")
+        )
 
 
 def onnx_network(onnx: bytes) -> Network:

@@ -8,6 +8,7 @@ from facedesk.core.faces.networks.catalogue import CATALOGUE, Model, WeightsFile
 from facedesk.core.faces.networks.own import is_own
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import tr
 from facedesk.core.system.packages import package_folder
 from facedesk.core.system.progress import Progress
 from facedesk.resources import RESOURCES
@@ -55,9 +56,14 @@ def read_weights(models: Path, network: str) -> bytes:
     ):
         return weights
     if not is_installed(models, model.name):
-        raise UserError(f"{model.name} is not installed. Run facedesk models add {model.name}.")
-    remedy = "Install FaceDesk again" if model.built_in else "Add the model again"
-    raise UserError(f"The file of the model {model.name} is damaged or missing. {remedy}.")
+        raise UserError(
+            tr("{name} is not installed. Run facedesk models add {name}.").format(name=model.name)
+        )
+    if model.built_in:
+        message = tr("The file of the model {} is damaged or missing. Install FaceDesk again.")
+    else:
+        message = tr("The file of the model {} is damaged or missing. Add the model again.")
+    raise UserError(message.format(model.name))
 
 
 def install(models: Path, model: Model, source: Path | None, progress: Progress) -> None:
@@ -79,9 +85,13 @@ def install(models: Path, model: Model, source: Path | None, progress: Progress)
 def read_source(path: Path) -> bytes:
     """Return the bytes of a model's file that the user has named."""
     if not path.is_file():
-        raise UserError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+        raise UserError(
+            tr("{} is not a file.").format(path)
+            if path.exists()
+            else tr("{} does not exist.").format(path)
+        )
     if path.stat().st_size > LARGEST_FILE:
-        raise UserError(f"{path.name} is over 1 GB, which is too large for a model.")
+        raise UserError(tr("{} is over 1 GB, which is too large for a model.").format(path.name))
     return path.read_bytes()
 
 
@@ -100,7 +110,7 @@ def _in_use(models: Path, model: Model, file: WeightsFile) -> Path:
 
 def _choose(source: Path, model: Model, file: WeightsFile) -> Path:
     if not source.exists():
-        raise UserError(f"{source} does not exist.")
+        raise UserError(tr("{} does not exist.").format(source))
     if source.is_dir():
         path = source / file.name
         others = list(source.glob(f"*{path.suffix}"))
@@ -108,5 +118,9 @@ def _choose(source: Path, model: Model, file: WeightsFile) -> Path:
     else:
         path = source if len(model.files) == 1 else source.with_name(file.name)
     if not path.is_file():
-        raise UserError(f"{model.name} needs the file {file.name}, which is not in {path.parent}.")
+        raise UserError(
+            tr("{name} needs the file {file}, which is not in {folder}.").format(
+                name=model.name, file=file.name, folder=path.parent
+            )
+        )
     return path

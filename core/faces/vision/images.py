@@ -15,6 +15,7 @@ from PIL import ImageOps
 
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later, tr
 
 MOST_MEGABYTES: Final = 200
 MOST_MEGAPIXELS: Final = 80
@@ -31,7 +32,7 @@ PHOTO_SUFFIXES: Final = (
 _FORMATS: Final = ("JPEG", "PNG", "PPM", "GIF", "BMP", "WEBP", "TIFF", "AVIF")
 _HEIC: Final = re.compile(rb"....ftyp(hei[cmsx]|hev[cx]|m[is]f1)(?!.*avif)", re.DOTALL)
 _JUNK_FOLDERS: Final = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
-_TOO_MANY_PIXELS: Final = f"the picture is over the limit of {MOST_MEGAPIXELS} megapixels"
+_TOO_MANY_PIXELS: Final = later("the picture is over the limit of {} megapixels")
 
 # Pillow remarks on odd metadata and on large pictures. Both are judged here instead.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -54,13 +55,13 @@ def read_photo(path: Path) -> Image:
     """Return the photo upright and at most `LONGEST_SIDE` across, whatever its file is called."""
     try:
         if path.is_fifo():
-            raise _Refused("this is not a photo")
+            raise _Refused(tr("this is not a photo"))
         with path.open("rb") as file:
             return _decode(file, path.stat().st_size)
     except _Refused as refusal:
         raise UnreadablePhoto(path, str(refusal)) from None
     except OSError as error:
-        raise UnreadablePhoto(path, f"it cannot be opened ({error.strerror})") from None
+        raise UnreadablePhoto(path, tr("it cannot be opened ({})").format(error.strerror)) from None
 
 
 def find_photos(folder: Path) -> list[Path]:
@@ -102,20 +103,20 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 
 def _decode(file: BinaryIO, size: int) -> Image:
     if size == 0:
-        raise _Refused("the file is empty")
+        raise _Refused(tr("the file is empty"))
     if size > MOST_MEGABYTES * 10**6:
-        raise _Refused(f"the file is over the limit of {MOST_MEGABYTES} MB")
+        raise _Refused(tr("the file is over the limit of {} MB").format(MOST_MEGABYTES))
     try:
         with _open(file) as photo:
             return _pixels(photo)
     except PIL.UnidentifiedImageError:
-        raise _Refused("this is not a photo, or its beginning is damaged") from None
+        raise _Refused(tr("this is not a photo, or its beginning is damaged")) from None
     except PIL.Image.DecompressionBombError:
-        raise _Refused(_TOO_MANY_PIXELS) from None
+        raise _Refused(tr(_TOO_MANY_PIXELS).format(MOST_MEGAPIXELS)) from None
     except _Refused:
         raise
     except Exception as error:  # Decoders report damage with errors of every kind.
-        raise _Refused("the photo is damaged or cut short") from error
+        raise _Refused(tr("the photo is damaged or cut short")) from error
 
 
 def _open(file: BinaryIO) -> PIL.Image.Image:
@@ -125,8 +126,11 @@ def _open(file: BinaryIO) -> PIL.Image.Image:
         import pillow_heif
     except ImportError:
         raise _Refused(
-            "this edition cannot read HEIC photos. Open it in Photos or Preview and save it as "
-            "JPEG, or set the iPhone to Settings > Camera > Formats > Most Compatible"
+            tr(
+                "this edition cannot read HEIC photos. Open it in Photos or Preview and "
+                "save it as JPEG, or set the iPhone to Settings > Camera > Formats > Most "
+                "Compatible"
+            )
         ) from None
     pillow_heif.register_heif_opener()
     return PIL.Image.open(file, formats=["HEIF"])
@@ -135,10 +139,14 @@ def _open(file: BinaryIO) -> PIL.Image.Image:
 def _pixels(photo: PIL.Image.Image) -> Image:
     width, height = photo.size
     if width * height > MOST_MEGAPIXELS * 10**6:
-        raise _Refused(_TOO_MANY_PIXELS)
+        raise _Refused(tr(_TOO_MANY_PIXELS).format(MOST_MEGAPIXELS))
     shrink = 2 ** max(0, ceil(log2(max(width, height) / LONGEST_SIDE)))
     if min(width, height) < SHORTEST_SIDE * shrink:
-        raise _Refused(f"at {width} x {height} pixels it is too small or thin to show a face")
+        raise _Refused(
+            tr("at {width} x {height} pixels it is too small or thin to show a face").format(
+                width=width, height=height
+            )
+        )
     if shrink > 1:
         # A JPEG then decodes straight to the smaller size, and the full one never exists.
         photo.draft(None, (width // shrink, height // shrink))

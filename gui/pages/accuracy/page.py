@@ -10,7 +10,7 @@ from facedesk.core.lab.encoders import go_back, previous_encoder
 from facedesk.core.lab.report import percent, save_report
 from facedesk.core.lab.site import Assessment, SiteReview, review_site
 from facedesk.core.system.errors import Cancelled
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import show_number, tr
 from facedesk.gui.pages.accuracy.views import Curves, EnrollAgain, LookAlikes, Overview
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.jobs import Job
@@ -174,12 +174,12 @@ class AccuracyPage(Page):
     def _scope(self, review: SiteReview) -> str:
         if (evaluation := review.evaluation) is None:
             return ""
-        text = tr("Measured on {0:,} shots of {1:,} people.")
+        text = tr("Measured on {0} shots of {1} people.")
         if evaluation.people < review.people:
-            text = tr("Measured on {0:,} shots, of {1:,} of the {2:,} people.")
+            text = tr("Measured on {0} shots, of {1} of the {2} people.")
         if evaluation.own_calibration:
-            text += tr(" If the model learned from them, the figures flatter it.")
-        return text.format(evaluation.photos, evaluation.people, review.people)
+            text += " " + tr("If the model learned from them, the figures flatter it.")
+        return text.format(*map(show_number, (evaluation.photos, evaluation.people, review.people)))
 
     def _in_short(self, review: SiteReview) -> tuple[str, Tone]:
         trial = review.at_the_desk
@@ -204,7 +204,8 @@ class AccuracyPage(Page):
         text, tone = sayings[review.assessment]
         text = text.format(percent(trial.right_name / trial.tries) if trial else "")
         if review.advice:
-            text += tr(" People who should enroll again: {:,}.").format(len(review.advice))
+            count = show_number(len(review.advice))
+            text += " " + tr("People who should enroll again: {}.").format(count)
         return text, tone
 
     def _save_report(self) -> None:

@@ -15,7 +15,7 @@ from facedesk.core.lab.open_set import OpenSet
 from facedesk.core.lab.report import percent
 from facedesk.core.lab.site import Advice, ClosePair, Weakness
 from facedesk.core.records.person import Person
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import show_number, tr
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card, EmptyState, Stat
 from facedesk.gui.widgets.layout import column, row
@@ -60,13 +60,7 @@ class Overview(QWidget):
         self._right = Stat(tr("Given the right name"), "", "user-focus")
         self._wrong = Stat(tr("Given a wrong name"), "", "arrows-left-right")
         self._strangers = Stat(tr("Strangers given a name"), "", "user-circle-minus")
-        draw = partial(
-            score_chart,
-            axis=tr("Score of a pair of shots"),
-            different=tr("Different people"),
-            same=tr("Same person"),
-            threshold=tr("Threshold"),
-        )
+        draw = partial(score_chart, axis=tr("Score of a pair of shots"))
         self._scores = Chart(tr("How far apart people are"), draw)
         caption = tr(
             "The less the two overlap, the better. Shots from one sitting are more alike than "
@@ -82,7 +76,7 @@ class Overview(QWidget):
             (self._wrong, trial.wrong_name, trial.tries),
             (self._strangers, trial.strangers_named, trial.stranger_tries),
         ):
-            stat.value.setText(tr("{:,} of {:,}").format(count, tries))
+            stat.value.setText(tr("{} of {}").format(show_number(count), show_number(tries)))
         self._scores.show_evaluation(evaluation)
 
 
@@ -127,7 +121,7 @@ class LookAlikes(QWidget):
             [
                 Column(tr("Person"), lambda pair: _named(pair.first)),
                 Column(tr("Looks like"), lambda pair: _named(pair.second)),
-                Column(tr("Score"), lambda pair: f"{pair.score:.1f}", 80, right=True),
+                Column(tr("Score"), lambda pair: show_number(pair.score, 1), 80, right=True),
                 Column(
                     tr("At the desk"),
                     self._treatment,

@@ -27,6 +27,10 @@ def megabytes(models: Sequence[Model]) -> int:
     return round(sum(model.size for model in models) / 1e6)
 
 
+def _small_print(model: Model) -> str:
+    return tr("{size} MB · {terms}").format(size=megabytes([model]), terms=tr(model.terms))
+
+
 class ModelList(QWidget):
     """Nothing is fetched until a button is pressed. `tried` follows each attempt."""
 
@@ -56,7 +60,7 @@ class ModelList(QWidget):
             self._end(tr("Added, and in use from now on."), "good")
             return
         model = models[0]
-        self._run(model.name, model.title, source, None, lambda: self.add(models[1:], source))
+        self._run(model.name, tr(model.title), source, None, lambda: self.add(models[1:], source))
 
     def _run(
         self,
@@ -97,15 +101,20 @@ class ModelList(QWidget):
         clear(self._rows)
         missing = self._shown_missing = self.missing()
         benefits = {
-            "encoder": tr("Recognises more people at the first look."),
-            "liveness": tr("Tells a face from a photo, so few are asked to turn their head."),
+            "encoder": tr(
+                "Recognises about 95 people in 100 from one photo. The built-in model alone "
+                "misses 1 in 3, and more in some groups of people than in others."
+            ),
+            "liveness": tr(
+                "Helps to tell a face from a picture, so few are asked to turn their head."
+            ),
         }
         for model in CATALOGUE.values():
             if model.recommended:
                 words = column(
-                    Label(model.title, "strong"),
+                    Label(tr(model.title), "strong"),
                     Label(benefits.get(model.role, ""), "muted", wrap=True),
-                    Label(f"{megabytes([model])} MB · {model.terms}", "caption", wrap=True),
+                    Label(_small_print(model), "caption", wrap=True),
                     gap=2,
                 )
                 self._rows.addLayout(row((words, 1), *self._controls(model, model in missing)))
@@ -117,14 +126,14 @@ class ModelList(QWidget):
                 self.add([model], path)
 
         choose = Button(tr("From a file…"), from_file, kind="quiet")
-        choose.setAccessibleName(tr("Add the {} from a file").format(model.title))
+        choose.setAccessibleName(tr("Add the {} from a file").format(tr(model.title)))
         download = Button(
             tr("Download") if missing else tr("Download again"),
             lambda: self.add([model]),
             icon="download-simple" if missing else "",
             kind="plain" if missing else "quiet",
         )
-        download.setAccessibleName(tr("Download the {}").format(model.title))
+        download.setAccessibleName(tr("Download the {}").format(tr(model.title)))
         return [choose, download, *([] if missing else [Pill(tr("Installed"), "good")])]
 
 
@@ -146,9 +155,8 @@ class OtherEncoders(ModelList):
             "30 people at least, and several hundred for the best results."
         )
         self._rows.addWidget(Label(needs, "muted", wrap=True))
-        size = f"{megabytes([facenet])} MB · {facenet.terms}"
         for title, caption, button in (
-            (tr("Stronger FaceNet"), size, download),
+            (tr("Stronger FaceNet"), _small_print(facenet), download),
             (tr("Your own encoder"), tr("An ArcFace-style ONNX file, 112x112"), choose),
         ):
             words = column(Label(title, "strong"), Label(caption, "caption", wrap=True), gap=2)

@@ -11,7 +11,7 @@ from scipy.linalg import eigh
 
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import own_calibration
-from facedesk.core.faces.matching.encoder import WITH_FACENET, load_encoder
+from facedesk.core.faces.matching.encoder import RECOMMENDED, WITH_FACENET, load_encoder
 from facedesk.core.faces.networks.own import own_names
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.samples import sample_photos
@@ -22,12 +22,13 @@ from facedesk.core.lab.comparison import EncodedPhotos, compare, recalibrated, w
 from facedesk.core.lab.datasets import read_dataset
 from facedesk.core.lab.embedding import Embedder
 from facedesk.core.lab.encoders import previous_encoder
+from facedesk.core.lab.plan import Plan
 from facedesk.core.lab.siamese import Examples, Siamese
 from facedesk.core.lab.trainer import shots_of
 from facedesk.core.records.settings import Settings
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import load_settings
-from facedesk.core.system.errors import Cancelled, UserError
+from facedesk.core.system.errors import Cancelled
 from facedesk.core.system.folders import Folders
 from support.encoders import crowd
 from support.scenes import ADA, BEN, photo
@@ -138,7 +139,9 @@ def test_a_site_fine_tunes_on_its_own_gallery_and_keeps_nobodys_embedding(
         own = found.positions[found.people == person]
         enroll(store, engine, str(person), [photos[row] for row in own])
     before, steps = set(folders.models.rglob("*")), []
-    result = training.improve_site(store, folders.models, lambda *step: steps.append(step))
+    result = training.train(
+        store, folders.models, None, Plan("triplet"), lambda *step: steps.append(step)
+    )
     assert result.adopted, result.message
     assert steps == sorted(steps)
 
@@ -179,15 +182,14 @@ def test_a_cancelled_adoption_leaves_no_model_and_no_template(store, folders, en
 
 
 @pytest.mark.parametrize("last_block", [False, True])
-def test_trunk_and_tail_together_are_the_desks_encoder(recommended_models, last_block):
+@pytest.mark.parametrize("encoder", [RECOMMENDED, WITH_FACENET])
+def test_trunk_and_tail_together_are_the_desks_encoder(recommended_models, encoder, last_block):
     engine = Engine(recommended_models, Settings(device="cpu"))
     shots = shots_of(engine.detector, sample_photos(ADA)[:1])
-    backbone = Backbone(recommended_models, WITH_FACENET, last_block)
+    backbone = Backbone(recommended_models, encoder, last_block)
     examples = Examples.of(backbone.activations(shots), ["ada"])
     ours = Siamese(backbone.tails, None).embed_all(examples)[0].numpy()
-    theirs = load_encoder(engine.runtime, WITH_FACENET, exact=True).embed(
-        shots[0].image, shots[0].face
-    )
+    theirs = load_encoder(engine.runtime, encoder, exact=True).embed(shots[0].image, shots[0].face)
     assert ours == pytest.approx(np.concatenate(theirs), abs=1e-4)
 
 
@@ -264,12 +266,10 @@ def test_a_plan_that_cannot_work_is_refused(facedesk, people, options, message):
     assert (refusal.status, message in refusal.err) == (2, True), refusal.err
 
 
-def test_too_little_data_is_refused_with_what_it_would_take(facedesk, store, folders, tmp_path):
+def test_too_little_data_is_refused_with_what_it_would_take(facedesk, tmp_path):
     few = crowd(tmp_path / "few", people=11)
     assert "12 people with two usable photos each, and this has 11" in facedesk("train", few).err
     assert "this has 0" in facedesk("train").err
-    with pytest.raises(UserError, match="at least 30 people"):
-        training.improve_site(store, folders.models)
 
 
 def test_without_torch_it_says_which_install_can_train(facedesk, people, monkeypatch):

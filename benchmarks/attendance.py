@@ -1,4 +1,4 @@
-"""Pages, reports, imports and punches at a site with 1,000 people and 1,000,000 punches."""
+"""Pages, reports and punches at a site with 1,000 people and 1,000,000 punches."""
 
 import os
 import random
@@ -18,7 +18,7 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.checkin.recording import check_in
-from facedesk.core.exchange import exports, imports
+from facedesk.core.exchange import exports
 from facedesk.core.exchange.exports import Format
 from facedesk.core.hours.reading import timesheet
 from facedesk.core.people.roster import save_person
@@ -50,7 +50,6 @@ def measure(people: int = 1000, workdays: int = 500) -> Iterator[Figure]:
         site = f"{people:,} people, {2 * people * workdays:,} punches"
         yield from pages(Folders(store.folder, scratch), store, site)
         yield from reports(store, scratch, site)
-        yield from importing(store, scratch, people)
         taken = [
             seconds(partial(check_in, store, f"{who:04}", Method.FACE, NOW + timedelta(0, who)))
             for who in range(people)
@@ -119,19 +118,6 @@ def reports(store: Store, scratch: Path, site: str) -> Iterator[Figure]:
     for kind in (Format.XLSX, Format.PDF):
         write = partial(exports.export_file, store, sheet, kind, scratch / "out", write_pdf)
         yield Figure(f"Writing its {len(sheet.lines):,} shifts as {kind.name}", seconds(write), "s")
-
-
-def importing(store: Store, scratch: Path, people: int) -> Iterator[Figure]:
-    rows = [
-        f"{who:04},{day} {clock}\n"
-        for day in Days(date(2020, 1, 1), date(2020, 2, 19))
-        for clock in ("08:00", "15:30")
-        for who in range(people)
-    ]
-    path = scratch / "punches.csv"
-    path.write_text("id,time\n" + "".join(rows))
-    taken = seconds(lambda: imports.apply(store, imports.preview_punches(store, path, NOW), NOW))
-    yield Figure(f"Importing {len(rows):,} punches from CSV", taken, "s")
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -51,15 +51,15 @@ def invocation(context: typer.Context) -> Invocation:
 def emit(context: typer.Context, as_json: bool, record: Mapping[str, object], text: str) -> None:
     """Print one result at once. `--json` counts before the command as well as after it."""
     wanted = as_json or invocation(context).as_json
-    print(json.dumps(record) if wanted else _printable(text), flush=True)
+    print(json.dumps(record) if wanted else printable(text), flush=True)
 
 
 def tell(message: str) -> None:
     """Print a notice or an error, apart from the results."""
-    print(_printable(message), file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     # A name or a file name must not be able to steer the terminal.
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 

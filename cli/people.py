@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from facedesk.cli.console import AsJson, emit, site, tell
-from facedesk.cli.importing import DryRun, import_roster
+from facedesk.cli.importing import (
+    Columns,
+    Dates,
+    Different,
+    DryRun,
+    Encoding,
+    Same,
+    choices,
+    import_file,
+)
 from facedesk.cli.questions import Yes, make_sure
 from facedesk.core.system.language import tr
 
@@ -50,11 +59,19 @@ def list_people(
 def import_people(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A CSV or Excel file.")],
+    columns: Columns = None,
+    dates: Dates = None,
+    encoding: Encoding = "",
+    same: Same = None,
+    different: Different = None,
     dry_run: DryRun = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Add and update people from a roster file."""
-    import_roster(context, file, dry_run, as_json)
+    chosen = choices(columns, dates, encoding, same, different)
+    with site(context) as store:
+        import_file(context, store, "roster", file, chosen, dry_run, yes, as_json)
 
 
 @people.command()

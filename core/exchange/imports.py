@@ -1,141 +1,177 @@
 """Importing a roster or past punches: a preview that changes nothing, then all of it or none."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
+from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Literal, TypeVar
+from zoneinfo import ZoneInfo
 
-from facedesk.core.exchange.reading.changes import Change, Outcome
-from facedesk.core.exchange.reading.punchfile import (
-    PUNCHES,
-    Recorded,
-    read_punches,
-    settle,
-    written_time,
-)
-from facedesk.core.exchange.reading.roster import ROSTER, roster_changes
-from facedesk.core.exchange.reading.tables import read_table
-from facedesk.core.exchange.reading.times import DateOrder, date_order
-from facedesk.core.hours.corrections import correct
-from facedesk.core.people.roster import all_people, save_person
+from facedesk.core.exchange import import_history, saving
+from facedesk.core.exchange.reading.changes import OUTCOME_WORDS, Change, Choices, RowOutcome
+from facedesk.core.exchange.reading.columns import Table
+from facedesk.core.exchange.reading.holding import held_back
+from facedesk.core.exchange.reading.layouts import Kind
+from facedesk.core.exchange.reading.opening import open_table
+from facedesk.core.exchange.reading.punchfile import read_punches
+from facedesk.core.exchange.reading.recorded import PunchPlan, by_row
+from facedesk.core.exchange.reading.roster import Edit, RosterReader
+from facedesk.core.people import pins
+from facedesk.core.people.directory import Directory
+from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Punch
-from facedesk.core.site import audit
+from facedesk.core.site.roles import require
 from facedesk.core.site.settings import load_settings
-from facedesk.core.store import punches
+from facedesk.core.store import imports as stored
 from facedesk.core.store.database import Store
+from facedesk.core.store.periods import closed_periods
+from facedesk.core.store.shots import shot_ids
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import show_number, tr
 from facedesk.core.system.progress import Progress, unwatched
-
-_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, slots=True)
 class Preview:
     """A report on each row, in the file's order, and `notes` on the file as a whole.
 
-    It holds while the store is at `revisions`; otherwise `redo` works it out again.
+    It holds while the store is at `version`; otherwise `redo` works it out again.
     """
 
-    kind: Literal["roster", "punches"]
+    file: str
+    table: Table
+    choices: Choices
     changes: Sequence[Change]
     notes: Sequence[str]
-    revisions: tuple[int, ...]
+    plan: PunchPlan | Sequence[Edit]
+    version: object
     redo: Callable[[Store, Progress], "Preview"]
+    faces_to_erase: int = 0
+    number: int | None = None
+    """Its place in the history, once it has been saved."""
 
     @property
-    def counts(self) -> Counter[Outcome]:
-        return Counter(change.outcome for change in self.changes)
+    def counts(self) -> Counter[RowOutcome]:
+        return Counter(map(attrgetter("outcome"), self.changes))
 
     @property
     def summary(self) -> str:
         counts = self.counts
-        return ", ".join(f"{counts[key]} {key}" for key in Outcome if counts[key]) or "no rows"
+        parts = (f"{show_number(counts[k])} {tr(w)}" for k, w in OUTCOME_WORDS.items() if counts[k])
+        return ", ".join(parts) or tr("no rows")
+
+    @property
+    def leaving(self) -> list[Person]:
+        """Those whom it deactivates."""
+        edits = () if isinstance(self.plan, PunchPlan) else self.plan
+        return [edit.old for edit in edits if edit.old and edit.old.active and not edit.new.active]
 
 
-def preview_roster(store: Store, path: Path, progress: Progress = unwatched) -> Preview:
-    table = read_table(path, ROSTER)
-
-    def plan(store: Store, progress: Progress) -> Preview:
-        revisions = _revisions(store)
-        roster = {person.id: person for person in all_people(store)}
-        changes = list(roster_changes(_watched(table.rows, progress), roster))
-        return Preview("roster", changes, table.notes, revisions, plan)
-
-    return plan(store, progress)
-
-
-def preview_punches(
+def preview(
     store: Store,
+    kind: Kind,
     path: Path,
     now: datetime,
-    order: DateOrder | None = None,
+    choices: Choices | None = None,
     progress: Progress = unwatched,
 ) -> Preview:
-    """Raise `UnclearDates` if `order` is needed and the file does not prove it."""
-    table = read_table(path, PUNCHES)
-    order = order or date_order((row.number, written_time(row)) for row in table.rows)
-    timezone = load_settings(store).timezone
-    ids = {person.id for person in all_people(store)}
-    read = list(read_punches(_watched(table.rows, progress), ids, timezone, order))
-    notes = [*table.notes, f"Times without an offset were read in {timezone}."]
-    if order:
-        notes.append(f"Dates were read {order}.")
-    by_person: defaultdict[str, list[tuple[Change, Punch]]] = defaultdict(list)
-    for change in read:
-        if isinstance(change.value, Punch):
-            by_person[change.person_id].append((change, change.value))
-    if ahead := sum(punch.time > now for rows in by_person.values() for _, punch in rows):
-        notes.append(f"Punches that lie in the future: {ahead}. Check their dates.")
-    refused = [change for change in read if change.value is None]
+    """Raise `UnclearColumns`, `UnclearDates` or `UnclearEncoding` where `choices` must say more."""
+    choices = choices or Choices()
+    with _naming(path):
+        remembered = partial(stored.chosen_columns, store)
+        table = open_table(path, kind, choices, remembered, Directory(store))
+    plan = _plan_roster if kind == "roster" else _plan_punches
 
-    def plan(store: Store, progress: Progress) -> Preview:
-        revisions, changes = _revisions(store), list(refused)
-        for rows in _watched(list(by_person.values()), progress):
-            changes += settle(rows, _recorded(store, [punch for _, punch in rows]))
-        changes.sort(key=lambda change: change.row)
-        return Preview("punches", changes, notes, revisions, plan)
+    def redo(store: Store, progress: Progress) -> Preview:
+        own = replace(table, notes=list(table.notes))
+        blank = Preview(path.name, own, choices, (), own.notes, (), _version(store), redo)
+        return plan(store, blank, now, progress)
 
-    return plan(store, progress)
+    return redo(store, progress)
 
 
 def apply(store: Store, preview: Preview, now: datetime, progress: Progress = unwatched) -> Preview:
-    """Save every row that was not refused, in one transaction, and return what was done."""
-    with store.transaction():
-        if preview.revisions != _revisions(store):
+    """Save every row that was not refused, all or none, and return what was done."""
+    require(store, Role.RECEPTION if preview.table.kind == "roster" else Role.MANAGER)
+    with import_history.one_at_a_time(store):
+        if preview.version != _version(store):
             preview = preview.redo(store, progress)
-        wanted = [change for change in preview.changes if change.value]
-        added: list[Punch] = []
-        for change in _watched(wanted, progress):
-            if isinstance(change.value, Person):
-                save_person(store, change.value)
-            elif change.replaces:
-                correct(store, change.replaces, change.value, "Import", "New direction", now)
-            elif change.value:
-                added.append(change.value)
-        store.make_room_for_many()
-        punches.add_punches(store, _watched(added, progress))
-        if wanted:
-            audit.record(store, f"{preview.kind}_imported", details={"rows": len(wanted)})
-    return preview
+        plan, counts, key = preview.plan, preview.counts, None
+        rows = counts[RowOutcome.ADDED] + counts[RowOutcome.UPDATED]
+        if rows and isinstance(plan, PunchPlan):
+            key = saving.save_punches(store, plan, preview.file, rows, now, progress)
+        elif rows and not isinstance(plan, PunchPlan):
+            key = saving.save_roster(store, plan, preview.file, now, progress)
+        if preview.table.chosen and counts[RowOutcome.REFUSED] < len(preview.changes):
+            stored.remember_columns(store, preview.table.signature, preview.table.chosen)
+    numbers = {one.id: one.number for one in stored.all_imports(store)}
+    return replace(preview, number=numbers.get(key or ""))
 
 
-def _recorded(store: Store, new: Sequence[Punch]) -> dict[datetime, list[Recorded]]:
-    times, person_id = [punch.time for punch in new], new[0].person_id
-    voided = {fix.voided.id for fix in punches.corrections_of(store, person_id) if fix.voided}
-    recorded = defaultdict(list)
-    for punch in punches.punches_ever(store, person_id, min(times), max(times)):
-        recorded[punch.time].append(Recorded(punch, punch.id in voided))
-    return recorded
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = tr("{} cannot be read. {}.")
+        raise UserError(message.format(path.name, error.strerror or error)) from error
+    except UserError as error:
+        error.args = (tr("{} cannot be imported. {}").format(path.name, error),)
+        raise
 
 
-def _revisions(store: Store) -> tuple[int, ...]:
-    return store.revision("people"), store.revision("punches")
+def _version(store: Store) -> object:
+    return store.revision("people"), [(one.id, one.state) for one in stored.all_imports(store)]
 
 
-def _watched(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
-    for done, item in enumerate(items):
-        if done % 100 == 0:
-            progress(done, len(items))
-        yield item
+def _plan_roster(store: Store, blank: Preview, now: datetime, progress: Progress) -> Preview:
+    today = now.astimezone(ZoneInfo(load_settings(store).timezone)).date()
+    badges: dict[str, Person] = {}
+
+    def is_new_secret(person: Person, kind: str, text: str) -> bool:
+        if kind == "pin":
+            pins.check_pin_form(text)
+            return not (person.uuid and pins.is_pin_of(store, person, text))
+        holder = pins.badge_holder(store, text)
+        other = badges.setdefault(text.casefold(), holder or person)
+        if (other.uuid or other.id) != (person.uuid or person.id):
+            raise UserError(tr("That badge already belongs to {}.").format(other.name))
+        return holder is None
+
+    changes, edits = [], []
+    reader = RosterReader(blank.table, Directory(store), blank.choices, today, is_new_secret)
+    for change, edit in reader.rows():
+        progress(len(changes), len(blank.table.rows))
+        changes.append(change)
+        edits += [edit] if edit else []
+    planned = replace(blank, changes=changes, plan=edits)
+    faces = sum(bool(shot_ids(store, person.id)) for person in planned.leaving)
+    return replace(planned, faces_to_erase=faces)
+
+
+def _plan_punches(store: Store, blank: Preview, now: datetime, progress: Progress) -> Preview:
+    table, roster, zone = blank.table, Directory(store), ZoneInfo(load_settings(store).timezone)
+    read = read_punches(table, roster, zone, blank.choices, progress)
+    plan = PunchPlan(zone)
+    for done, (person_id, found) in enumerate(read.found.items()):
+        progress(done, len(read.found))
+        found.sort(key=itemgetter(0))
+        refused, uuid = read.refused.get(person_id), roster.by_id[person_id].uuid
+        held: Mapping[int, int] = held_back(found, refused, zone) if refused else {}
+        recorded = stored.recorded(store, uuid, found[0][0], found[-1][0]) if found else ()
+        plan.settle((person_id, uuid), found, held, recorded)
+    changes = by_row(plan.changes) if table.has_shifts else plan.changes
+    table.notes += _warnings(store, plan, now)
+    return replace(blank, changes=sorted(read.changes + changes, key=attrgetter("row")), plan=plan)
+
+
+def _warnings(store: Store, plan: PunchPlan, now: datetime) -> Iterator[str]:
+    if count := saving.count_between(plan, now.timestamp(), float("inf")):
+        yield tr("Punches that lie in the future: {}. Check their dates.").format(count)
+    bounds = (period.days.bounds(plan.zone) for period in closed_periods(store))
+    if count := sum(saving.count_between(plan, a.timestamp(), b.timestamp()) for a, b in bounds):
+        note = tr("Punches in a closed period: {}. They count as adjustments to the next.")
+        yield note.format(count)

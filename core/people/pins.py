@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Final
 
 from facedesk.core.people.rate_limit import RateLimit, WrongPin, check_wait, count_wrong, forgive
-from facedesk.core.people.roster import find_person, get_person
+from facedesk.core.people.roster import find_person, find_typed, get_person
 from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person
 from facedesk.core.records.text import check_text, normal_id, tidy
@@ -38,7 +38,10 @@ def check_pin_form(pin: str) -> None:
 
 def set_pin(store: Store, person_id: str, pin: str | None) -> None:
     """Give a person a PIN, or with None take it away. A new PIN ends any wait."""
-    digest = None if pin is None else new_digest(store, pin)
+    set_pin_digest(store, person_id, None if pin is None else new_digest(store, pin))
+
+
+def set_pin_digest(store: Store, person_id: str, digest: str | None) -> None:
     with store.transaction():
         _set_credential(store, person_id, "pin", digest)
         forgive(store, _limit_for(store, person_id))
@@ -62,12 +65,22 @@ def has_badge(store: Store, person_id: str) -> bool:
     return _credential(store, person_id, "badge") is not None
 
 
+def is_pin_of(store: Store, person: Person, pin: str) -> bool:
+    """For comparing a roster with what is on file. The desk uses `check_pin`, which is slowed."""
+    digest = _credential(store, person.id, "pin")
+    return digest is not None and matches(store, pin, digest)
+
+
+def badge_holder(store: Store, code: str) -> Person | None:
+    return _badge_holder(store, _badge_digest(store, check_text(code, later("Badge"))))
+
+
 def check_pin(store: Store, person_id: str, pin: str, now: datetime) -> Person:
     """Return the active person with this ID and PIN, or raise `WrongPin`."""
-    own = _limit_for(store, person_id)
+    person = find_typed(store, person_id)
+    own = _limit_for(store, person.id if person else person_id)
     for limit in (own, _DESK):
         check_wait(store, limit, now)
-    person = find_person(store, person_id)
     right = matches(store, pin, _credential(store, person.id, "pin") if person else None)
     if not (person and person.active and right):
         count_wrong(store, own, now, "run_of_wrong_pins", person.id if person else None)

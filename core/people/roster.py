@@ -1,6 +1,10 @@
 """Adding people to the roster and changing them."""
 
+import secrets
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
+from typing import Final
 
 from facedesk.core.hours.assignments import date_changes
 from facedesk.core.privacy.erasure import Reason, erase_face_if_held
@@ -23,15 +27,20 @@ from facedesk.core.store.people import (
 __all__ = [
     "Listed",
     "all_people",
+    "automatic_id",
     "count_people",
     "departments",
     "find_person",
+    "find_typed",
     "get_person",
+    "is_automatic",
     "next_free_id",
     "save_person",
     "search_people",
     "set_active",
 ]
+
+AUTOMATIC: Final = "FD-"
 
 
 def save_person(store: Store, person: Person) -> Person:
@@ -57,8 +66,20 @@ def set_active(store: Store, person_id: str, active: bool) -> None:
 
 
 def next_free_id(store: Store) -> str:
-    """Return a number, easy to type on the keypad, for a person who has no ID of their own."""
-    number = max(people.highest_number(store), 1000) + 1
-    while find_person(store, str(number)):
-        number += 1
-    return str(number)
+    """Return an ID for a person who has none of their own."""
+    return automatic_id(lambda code: find_person(store, code) is not None)
+
+
+def automatic_id(is_taken: Callable[[str], bool]) -> str:
+    """The prefix keeps it apart from any payroll's IDs, and chance from another desk's."""
+    codes = (f"{AUTOMATIC}{100_000 + secrets.randbelow(900_000)}" for _ in count())
+    return next(code for code in codes if not is_taken(code))
+
+
+def is_automatic(person_id: str) -> bool:
+    return person_id.startswith(AUTOMATIC)
+
+
+def find_typed(store: Store, typed: str) -> Person | None:
+    """Find a person by their ID as typed on a keypad, where an automatic ID's digits are enough."""
+    return find_person(store, typed) or find_person(store, AUTOMATIC + typed.strip())

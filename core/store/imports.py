@@ -27,7 +27,7 @@ _FIELDS: Final = (
     *("id", "name", "department", "active", "language"),
     *("payroll_id", "first_day", "last_day"),
 )
-_BELONGINGS: Final = ("schedules", "credentials", "aliases")
+_BELONGINGS: Final = ("schedules", "past_departments", "credentials", "aliases")
 _NO_RECORDS: Final = (*_BELONGINGS, "audit", "erasures", "import_edits", "punches")
 
 
@@ -188,10 +188,11 @@ def edits(store: Store, key: str) -> list[tuple[str, dict[str, Any] | None, dict
     return [(person, old and json.loads(old), json.loads(new)) for person, old, new in rows]
 
 
-def with_records(store: Store) -> set[str]:
+def with_records(store: Store, *, or_credentials: bool = False) -> set[str]:
     """Return the UUIDs of the people who have time records or have been enrolled."""
-    rows = store.db.execute(f"SELECT uuid FROM people WHERE {_has_records(store, 'people.uuid')}")
-    return {person for (person,) in rows}
+    sql = f"SELECT uuid FROM people WHERE {_has_records(store, 'people.uuid')}"
+    sql += " OR uuid IN (SELECT person FROM credentials)" if or_credentials else ""
+    return {person for (person,) in store.db.execute(sql)}
 
 
 def delete_people(store: Store, people: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from facedesk.core.store.erasures import GENERATION
 from facedesk.core.store.schema import tables
 
 _STAY_BEHIND: Final = ("erasures", "audit", "import_edits", "shots", "consents", "look_alikes")
-_WHOLE_OR_NOT_AT_ALL: Final = ("schedules", "postings")
+_WHOLE_OR_NOT_AT_ALL: Final = ("schedules", "past_departments")
 """Two people's dated rows, shuffled together, would be neither's history."""
 
 

@@ -116,15 +116,6 @@ def departments(store: Store) -> list[str]:
     return sorted((department for (department,) in rows), key=folded)
 
 
-def highest_number(store: Store) -> int:
-    """Return the highest ID that is a number of up to six digits, or 0."""
-    highest = store.value(
-        "SELECT max(CAST(id AS INTEGER)) FROM people "
-        "WHERE length(id) < 7 AND id NOT GLOB '*[^0-9]*'"
-    )
-    return int(highest or 0)
-
-
 def _filter(text: str, department: str | None, active: bool | None) -> tuple[str, list[object]]:
     tests: list[tuple[str, object]] = [("department = ?", department), ("active = ?", active)]
     tests += [("instr(search, ?)", word) for word in folded(text).split()[:_MOST_WORDS]]

@@ -180,15 +180,6 @@ def test_a_visitor_can_be_signed_out_and_erased(page, settle):
     assert cells(table(page)) == []
 
 
-def test_importing_punches_asks_about_dates_and_previews(page, context, qtbot, tmp_path):
-    path = tmp_path / "old.csv"
-    path.write_text("id;time\n8;01/03/2026 09:00\n8;01/03/2026 11:00\n404;01/03/2026 09:00")
-    with answering(path, "Day first", "Import") as said, qtbot.waitSignal(context.notified):
-        click(page, "Import punches")
-    assert "Refused: 1\nTo add: 2" in said[2]
-    assert outline(context.store, march(1, 1)) == [(1, 2, None)]
-
-
 def test_a_roster_is_saved_only_when_the_preview_is_accepted(page, context, settle, tmp_path):
     path = tmp_path / "roster.csv"
     path.write_text("id,name\n9,Cy")

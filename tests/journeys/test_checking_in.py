@@ -18,6 +18,7 @@ from facedesk.core.site.settings import change_settings
 from support.data import evaluation_data
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import answering
+from support.site import id_of
 from support.staging import emptied
 
 NAME = "<b>Ada</b> & 李娜"
@@ -85,7 +86,7 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
             desk.click("Guided shots")
         desk.wait_until(lambda: len(desk.window.live.enroll.shots.shots) >= 2)
         desk.click("Save")
-        desk.sees("Their ID is 1001")
+        desk.sees("Their ID is FD-")
         desk.step_away()
         desk.click("Go to check-in")
         for visit, expected in (
@@ -99,7 +100,7 @@ def test_a_webcam_visit_enrolls_and_another_days_visit_checks_in(desk, site, rec
             desk.step_away()
 
     desk.run(story)
-    assert punches(site) == [("1001", "in", "face")]
+    assert punches(site) == [(id_of(site, "Lin"), "in", "face")]
 
 
 def test_staying_in_view_through_a_restart_makes_one_punch(desk, site, facedesk, monkeypatch):

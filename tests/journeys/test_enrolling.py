@@ -16,6 +16,7 @@ from facedesk.core.records.person import Person
 from facedesk.gui.demo.camera import in_the_room
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import answering, click, words
+from support.site import id_of
 
 
 def drop(desk, *paths):
@@ -67,7 +68,7 @@ def test_bad_photos_are_named_and_someone_elses_is_refused(desk, site, tmp_path)
         desk.sees("Ada is enrolled")
 
     desk.run(story)
-    assert len(shot_ids(site, "1001")) == 2
+    assert len(shot_ids(site, id_of(site, "Ada"))) == 2
 
 
 def test_a_face_that_is_already_enrolled_is_cancelled_merged_or_marked(desk, site, facedesk):
@@ -93,7 +94,7 @@ def test_a_face_that_is_already_enrolled_is_cancelled_merged_or_marked(desk, sit
         desk.sees("They look like Ada")
 
     desk.run(story)
-    assert look_alikes(site) == {("1", "1001")}
+    assert look_alikes(site) == {("1", id_of(site, "Twin"))}
 
 
 def test_a_taken_id_or_badge_saves_nothing_at_all(desk, site):

@@ -12,6 +12,7 @@ from facedesk.core.site.settings import change_settings
 from facedesk.core.store.visitors import visitors_on_site
 from support.desk import ADA, BEN, STRANGER, enrolled, punches
 from support.qt import press_keys, words
+from support.site import id_of
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_pin_and_badge_are_given_and_used_with_no_camera(desk, site):
             desk.click("Save")
             desk.sees(f"{name} is enrolled")
             desk.click("Go to check-in")
-        desk.use_pin("1001", "2468")
+        desk.use_pin(id_of(site, "Pia").removeprefix("FD-"), "2468")
         assert "Pia" in desk.card()
         desk.scan("a77")
         desk.sees("Bo In 09:00")
@@ -44,7 +45,10 @@ def test_pin_and_badge_are_given_and_used_with_no_camera(desk, site):
         desk.sees("Badge not accepted")
 
     desk.run(story)
-    assert sorted(punches(site)) == [("1001", "in", "pin"), ("1002", "in", "badge")]
+    assert set(punches(site)) == {
+        (id_of(site, "Pia"), "in", "pin"),
+        (id_of(site, "Bo"), "in", "badge"),
+    }
     assert count_faces(site) == 0
 
 

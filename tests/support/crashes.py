@@ -56,7 +56,7 @@ class Importing:
         for first in counting(count(store, "people"), ROSTER_ROWS):
             rows = (f"{number},Name {number}" for number in range(first, first + ROSTER_ROWS))
             file.write_text("\n".join(["id,name", *rows]))
-            imports.apply(store, imports.preview_roster(store, file), NOW)
+            imports.apply(store, imports.preview(store, "roster", file, NOW), NOW)
             yield first
 
     def check(self, store, done):

@@ -40,6 +40,10 @@ def punch(store, person_id, now=NOW):
     return check_in(store, person_id, Method.PIN, now).punch
 
 
+def id_of(store, name):
+    return store.value("SELECT id FROM people WHERE name = ?", name)
+
+
 def enrolled(store):
     return {person_id for person_id, _ in face_data.templates(store, MODEL)}
 

@@ -1,28 +1,21 @@
-"""What an import does with each row of a file."""
+"""What an import does with each row of a file, and what the user can say about how to read it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Final
 
-from facedesk.core.exchange.reading.tables import Row
-from facedesk.core.records.person import LONGEST_ID, Person
-from facedesk.core.records.punch import Punch
+from msgspec import Struct
+
+from facedesk.core.exchange.reading.times import DateOrder
+from facedesk.core.records.person import LONGEST_ID
 from facedesk.core.records.text import check_text
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import later
-
-# Beside "Employee ID", a plain "ID" numbers the rows of some other system's table.
-ID_SPELLINGS: Final = (
-    "employee id, staff id, person id, member id, emp id, worker id, employee number, employee no, "
-    "staff number, staff no, member number, member no, emp no, employee code, emp code, user id, "
-    "id, id number, id no, personnel number, personnel no, payroll id, payroll number, payroll no, "
-    "badge id, badge number, badge no"
-)
-_FORMULA_ERRORS: Final = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"})
+from facedesk.core.system.language import later, tr
 
 
-class Outcome(StrEnum):
+class RowOutcome(StrEnum):
     REFUSED = "refused"
     UPDATED = "updated"
     ADDED = "added"
@@ -30,31 +23,56 @@ class Outcome(StrEnum):
     UNCHANGED = "unchanged"
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    """The report on one row. `value` is what to save, if anything, in place of `replaces`."""
+OUTCOME_WORDS: Final = {
+    RowOutcome.REFUSED: later("refused"),
+    RowOutcome.UPDATED: later("updated"),
+    RowOutcome.ADDED: later("added"),
+    RowOutcome.REPEATED: later("repeated"),
+    RowOutcome.UNCHANGED: later("unchanged"),
+}
+
+
+# A struct, because a file makes them by the hundred thousand.
+class Change(Struct, gc=False, omit_defaults=True, rename={"person_id": "id"}):
+    """The report on one row. A `conflict` is a refusal that `Choices.same` can settle."""
 
     row: int
     person_id: str
-    outcome: Outcome
+    outcome: RowOutcome
     detail: str
-    value: Person | Punch | None = None
-    replaces: Punch | None = None
+    conflict: bool = False
 
 
-def id_in(row: Row) -> str:
-    """Return a row's ID, or raise `UserError` if the row cannot be trusted."""
-    if row.spills:
-        raise UserError("The row has more cells than there are headings. Is a comma unquoted?")
-    if errors := _FORMULA_ERRORS.intersection(row.cells.values()):
-        raise UserError(f"A cell holds the spreadsheet error {min(errors)}.")
-    person_id = check_text(row.cells["id"], later("ID"), LONGEST_ID)
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """The user's answers to whatever a file leaves open."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A field's heading or column number. A blank one leaves the field unread."""
+    dates: DateOrder | None = None
+    encoding: str = ""
+    same: Mapping[str, bool] = field(default_factory=dict)
+    """For an ID in conflict: are the file's person and the roster's one and the same?"""
+
+
+class Conflict(UserError):
+    """The file and the roster may mean one person, or two."""
+
+
+def check_id(text: str) -> str:
+    """Return an ID from a file, or raise `UserError` if it cannot be one."""
+    person_id = check_text(text, later("ID"), LONGEST_ID)
     if re.fullmatch(r"(?:grand |sub-?)?totals?:?", person_id, re.IGNORECASE):
-        raise UserError("This is a row of totals.")
+        raise UserError(tr("This is a row of totals."))
     if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", person_id):
-        raise UserError("A spreadsheet has rounded this ID. Format the column as text.")
+        raise UserError(tr("A spreadsheet has rounded this ID. Format the column as text."))
     return person_id
 
 
-def refusal(row: Row, error: UserError) -> Change:
-    return Change(row.number, row.cells["id"][:LONGEST_ID], Outcome.REFUSED, str(error))
+def spilling() -> UserError:
+    return UserError(tr("The row has more cells than there are headings. Is a comma unquoted?"))
+
+
+def refusal(row: int, person_id: str, error: UserError) -> Change:
+    conflict = isinstance(error, Conflict)
+    return Change(row, person_id[:LONGEST_ID], RowOutcome.REFUSED, str(error), conflict)

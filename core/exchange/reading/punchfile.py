@@ -1,117 +1,148 @@
-"""A file of past punches, held against those that are already recorded."""
+"""A file's rows as punches, person by person."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, tzinfo
+from functools import cache
+from operator import itemgetter
 from typing import Final
-from zoneinfo import ZoneInfo
 
-from facedesk.core.exchange.reading.changes import ID_SPELLINGS, Change, Outcome, id_in, refusal
-from facedesk.core.exchange.reading.tables import Layout, Row
-from facedesk.core.exchange.reading.times import CLOCK, DateOrder, date_part, read_time
-from facedesk.core.records.punch import Direction, Method, Punch, new_punch
-from facedesk.core.records.text import folded
-from facedesk.core.system.errors import UserError
-
-PUNCHES: Final = Layout(
-    {
-        "id": f"{ID_SPELLINGS}, employee, person, member, user, ac no, badge, number, no, code",
-        "time": "time, timestamp, date time, date and time, punch time, clock time, check time, "
-        "log time, event time, when",
-        "date": "date, punch date, log date, event date, day",
-        "direction": "direction, in out, in or out, log type, punch type, check type, "
-        "punch state, type, state, status, event, action",
-    },
-    needed=(("id",), ("time", "date")),
+from facedesk.core.exchange.reading.changes import Change, Choices, RowOutcome, refusal, spilling
+from facedesk.core.exchange.reading.columns import TIME_FIELDS, Table
+from facedesk.core.exchange.reading.holding import Found, Refused
+from facedesk.core.exchange.reading.identity import WHO, whose
+from facedesk.core.exchange.reading.shifts import read_shift
+from facedesk.core.exchange.reading.states import read_states
+from facedesk.core.exchange.reading.tables import clean, clean_code
+from facedesk.core.exchange.reading.times import (
+    ORDER_WORDS,
+    DateOrder,
+    Times,
+    date_order,
+    read_date,
+    split,
+    written_time,
 )
+from facedesk.core.people.directory import Directory
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
+from facedesk.core.system.progress import Progress
 
-_DIRECTIONS: Final = {
-    **dict.fromkeys(("in", "i", "entry", "enter", "start"), Direction.IN),
-    **dict.fromkeys(("out", "o", "exit", "leave", "end"), Direction.OUT),
-    "arrival": Direction.ARRIVAL,
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Recorded:
-    """A punch on record. A voided one still counts, or importing again would bring it back."""
-
-    punch: Punch
-    voided: bool
+_ROWS_A_STEP: Final = 5000
 
 
-def written_time(row: Row) -> str:
-    """Return a row's date and time, whether they have one column or two."""
-    time, date = row.cells.get("time"), row.cells.get("date", "")
-    if time is None:
-        return date
-    return f"{date_part(date)} {time}".strip() if CLOCK.match(time) else time
+@dataclass(slots=True)
+class PunchFile:
+    """`found` and `refused` are by staff ID. `changes` reports the rows that gave no punch."""
+
+    found: defaultdict[str, list[Found]] = field(default_factory=lambda: defaultdict(list))
+    refused: defaultdict[str, list[Refused]] = field(default_factory=lambda: defaultdict(list))
+    changes: list[Change] = field(default_factory=list)
 
 
 def read_punches(
-    rows: Iterable[Row], ids: Collection[str], timezone: str, order: DateOrder | None
-) -> Iterator[Change]:
-    """Yield each row as a punch to add, or as refused."""
-    zone = ZoneInfo(timezone)
-    padded = {person_id.lstrip("0"): person_id for person_id in ids}
-    for row in rows:
+    table: Table, roster: Directory, zone: tzinfo, choices: Choices, progress: Progress
+) -> PunchFile:
+    """Raise `UnclearDates` if the order of day and month is neither chosen nor proved."""
+    places, read = table.places, PunchFile()
+    order = choices.dates or date_order(_dates(table))
+    in_utc = any("utc" in table.headings[places[n]].lower() for n in ("time", "in") if n in places)
+    times = Times(UTC if in_utc else zone, order)
+    table.notes.append(tr("Times without an offset were read in {}.").format(times.zone))
+    if order:
+        table.notes.append(tr("Order of dates: {}.").format(tr(ORDER_WORDS[order])))
+    who = [name for name in WHO if name in places]
+    naming = itemgetter(*(places[name] for name in (*who, who[0])))
+
+    @cache
+    def person(cells: Sequence[str]) -> str | UserError:
+        named = dict(zip(who, map(clean, cells), strict=False))
         try:
-            person_id = id_in(row)
-            if person_id not in ids:
-                twin = padded.get(person_id.lstrip("0"))
-                advice = f"Is it {twin}? Zeros count." if twin else "Import the roster first."
-                raise UserError(f"Nobody on the roster has this ID. {advice}")
-            time = read_time(written_time(row), zone, order)
-            direction = _direction(row.cells.get("direction", ""))
+            same = choices.same.get(clean_code(cells[0]))
+            return whose(named, roster, table.layout, same).id
         except UserError as error:
-            yield refusal(row, error)
-        else:
-            punch = new_punch(person_id, time, timezone, direction, Method.IMPORT)
-            detail = f"{punch.local.isoformat(' ')} {direction or ''}".strip()
-            yield Change(row.number, person_id, Outcome.ADDED, detail, punch)
+            return error.with_traceback(None)
+
+    def refuse(number: int, row: list[str], error: UserError) -> None:
+        owner = person(naming(row))
+        known = isinstance(owner, str)
+        read.changes.append(refusal(number, str(owner) if known else _label(row, table), error))
+        for person_id in [str(owner)] if known else _might_be(row, table, roster):
+            read.refused[person_id].append(Refused(number, _date_of(row, table, order)))
+
+    shifts = table.has_shifts
+    states = read_states(table, times) if "direction" in places and not shifts else None
+    state, found, spills, placed = places.get("direction", 0), read.found, table.spilling, 0
+    for number, row in _watched(table, progress):
+        owner = person(naming(row))
+        try:
+            if spills and number in spills:
+                raise spilling()
+            if shifts:
+                cells = {name: clean(row[at]) for name, at in places.items()}
+                punches, has_break = read_shift(cells, times, table.title(places.get("break", 0)))
+                if not punches:
+                    no_times = tr("The row has no times.")
+                    read.changes.append(
+                        Change(number, _label(row, table), RowOutcome.UNCHANGED, no_times)
+                    )
+                    continue
+            if not isinstance(owner, str):
+                refuse(number, row, owner)
+            elif shifts:
+                found[owner] += [(time, number, direction) for time, direction in punches]
+                placed += has_break
+            elif states is None or row[state] in states:
+                time = times.read(*written_time(row, places))
+                found[owner].append((time, number, states[row[state]] if states else None))
+            else:
+                message = tr('The direction must be in, out, break or blank, not "{}".')
+                raise UserError(message.format(clean(row[state])[:40]))
+        except UserError as error:
+            refuse(number, row, error)
+    if placed:
+        note = tr("Breaks with a length but no time are placed in the middle of their shift: {}.")
+        table.notes.append(note.format(placed))
+    return read
 
 
-def settle(
-    rows: Sequence[tuple[Change, Punch]], recorded: Mapping[datetime, Sequence[Recorded]]
-) -> Iterator[Change]:
-    """Decide what becomes of one person's rows, given what is on record at the same moments."""
-    in_file = {(punch.time, punch.direction) for _, punch in rows}
-    first_row: dict[tuple[datetime, Direction | None], int] = {}
-    replaced: set[str] = set()
-    for change, punch in rows:
-        known = recorded.get(punch.time, ())
-        same = [old for old in known if punch.direction in (None, old.punch.direction)]
-        first = first_row.setdefault((punch.time, punch.direction), change.row)
-        if first != change.row:
-            yield _passed_over(change, Outcome.REPEATED, f"The same as row {first}.")
-        elif same or (known and all(old.voided for old in known)):
-            voided = all(old.voided for old in same)
-            note = ", which has since been corrected" if voided else ""
-            yield _passed_over(change, Outcome.UNCHANGED, change.detail + note)
-        elif outdated := [
-            old.punch
-            for old in known
-            if not old.voided
-            and old.punch.method is Method.IMPORT
-            and old.punch.id not in replaced
-            and (punch.time, old.punch.direction) not in in_file
-        ]:
-            replaced.add(outdated[0].id)
-            detail = f"{change.detail}, which was {outdated[0].direction or 'without a direction'}"
-            yield Change(change.row, punch.person_id, Outcome.UPDATED, detail, punch, outdated[0])
-        else:
-            yield change
+def _watched(table: Table, progress: Progress) -> Iterator[tuple[int, list[str]]]:
+    for start in range(0, len(table.rows), _ROWS_A_STEP):
+        progress(start, len(table.rows))
+        step = slice(start, start + _ROWS_A_STEP)
+        yield from zip(table.numbers[step], table.rows[step], strict=True)
 
 
-def _passed_over(change: Change, outcome: Outcome, detail: str) -> Change:
-    return Change(change.row, change.person_id, outcome, detail)
+def _dates(table: Table) -> list[tuple[int, str]]:
+    """Return each distinct date as written, with the first row that has it."""
+    dates: dict[str, int] = {}
+    for name in table.places.keys() & {"date", "out_date", "time", *TIME_FIELDS}:
+        cells = map(itemgetter(table.places[name]), reversed(table.rows))
+        least = 0 if name.endswith("date") else len("09.10.11")
+        days = [split(cell)[0] or (cell if len(cell) > least else "") for cell in cells]
+        dates |= zip(days, reversed(table.numbers), strict=True)
+    return sorted((number, clean(text)) for text, number in dates.items())
 
 
-@lru_cache(maxsize=64)
-def _direction(text: str) -> Direction | None:
-    word = re.sub(r"^(?:check|clock|punch|sign|log|c(?=/))(?:ed)?|[\W_]", "", folded(text))
-    if word and word not in _DIRECTIONS:
-        raise UserError(f'The direction must be in, out or blank, not "{text}".')
-    return _DIRECTIONS.get(word)
+def _label(row: list[str], table: Table) -> str:
+    cells = (clean_code(row[table.places[name]]) for name in WHO if name in table.places)
+    return next(filter(None, cells), "")
+
+
+def _might_be(row: list[str], table: Table, roster: Directory) -> set[str]:
+    """Return the IDs of those whom a row that names nobody for certain may still be about."""
+    cells = [clean_code(row[table.places[name]]) for name in WHO if name in table.places]
+    people = [one for cell in cells for one in (*roster.all_called(cell), roster.with_id(cell))]
+    people.append(roster.with_other_zeros(cells[0]))
+    return {person.id for person in people if person}
+
+
+def _date_of(row: list[str], table: Table, order: DateOrder | None) -> date | None:
+    for name in (name for name in ("date", "time", *TIME_FIELDS) if name in table.places):
+        cell = clean(row[table.places[name]])
+        for text in (cell, split(cell)[0], cell.partition(" ")[0]):
+            with suppress(UserError):
+                return read_date(text, order)
+    return None

@@ -1,215 +1,158 @@
-"""CSV and Excel files, as people save them, to rows of text under known headings."""
+"""CSV and Excel files, as people save them, to rows of text."""
 
 import csv
 import io
+import json
 import locale
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from encodings import search_function
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Final
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from typing import Final
 
-from facedesk.core.records.text import folded, tidy
+from facedesk.core.exchange.reading.layouts import Kind, Layout, layouts
+from facedesk.core.exchange.reading.workbooks import read_workbook
+from facedesk.core.records.text import tidy
 from facedesk.core.system.errors import UserError
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
+from facedesk.core.system.language import later, tr
 
 LARGEST_FILE: Final = 64 * 2**20
-LARGEST_UNPACKED: Final = 256 * 2**20
-MOST_CELLS: Final = 10_000_000
 TITLE_ROWS: Final = 50
+ENCODINGS: Final = {
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": later("Western European"),
+    "cp1250": later("Central European"),
+    "cp1254": later("Turkish"),
+    "cp1257": later("Baltic"),
+    "cp1251": later("Cyrillic"),
+    "cp1253": later("Greek"),
+    "cp1255": later("Hebrew"),
+    "cp1256": later("Arabic"),
+    "cp1258": later("Vietnamese"),
+    "cp874": later("Thai"),
+    "gb18030": later("Simplified Chinese"),
+    "cp950": later("Traditional Chinese"),
+    "cp932": later("Japanese"),
+    "cp949": later("Korean"),
+    "mac-roman": "Macintosh",
+    "cp850": "MS-DOS",
+    "utf-16-le": "Unicode (UTF-16)",
+}
+"""Those that the window offers. The command line takes any that Python knows."""
 
-_WORKBOOKS: Final = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_ESCAPED_FORMULA: Final = re.compile(r"'(?=[=+\-@])")
+_WORKBOOK_SIGNS: Final = (b"PK", b"\xd0\xcf")
+_KEPT_AS_TEXT: Final = re.compile(r"'(?=[=+\-@\d])")
 _INVISIBLE: Final = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 
-Cells = Iterable[tuple[int, Sequence[str]]]
-
 
 @dataclass(frozen=True, slots=True)
-class Layout:
-    """The columns that a kind of file may have, each with its spellings, the likeliest first.
+class Sheet:
+    """One way to see rows in a file: a workbook's sheet, or text split at one separator."""
 
-    A heading row is one that has a column from each group in `needed`.
-    """
-
-    spellings: Mapping[str, str]
-    needed: Sequence[Sequence[str]]
-
-    def match(self, headings: Sequence[str]) -> dict[str, int] | None:
-        keys = [_key(heading) for heading in headings]
-        places: dict[str, int] = {}
-        for name, spellings in self.spellings.items():
-            free = (key for key in map(_key, spellings.split(",")) if key in keys)
-            key = next((key for key in free if keys.index(key) not in places.values()), None)
-            if key:
-                places[name] = keys.index(key)
-        if not all(places.keys() & group for group in self.needed):
-            return None
-        for place in places.values():
-            if keys.count(keys[place]) > 1:
-                raise UserError(f'Two columns are headed "{headings[place]}". Remove one.')
-        return places
+    top: Sequence[list[str]]
+    """Enough rows to find the headings."""
+    rows: Callable[[], list[list[str]]]
+    name: str = ""
+    encoding: str = ""
+    layout: Layout | None = None
+    """Set if a layout's own pattern found the rows."""
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
-    """`number` counts as a spreadsheet does. `spills` means more cells than there are headings."""
-
-    number: int
-    cells: Mapping[str, str]
-    spills: bool = False
-
-
-@dataclass(slots=True)
-class Table:
-    rows: list[Row]
-    notes: list[str] = field(default_factory=list)
-
-
-def read_table(path: Path, layout: Layout) -> Table:
-    """Return the rows under the headings, without title rows, blank rows and repeated headings."""
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise UserError(f"It is larger than {LARGEST_FILE >> 20} MB. Split it.")
-        table = (_workbook if path.suffix.lower() in _WORKBOOKS else _text)(path, layout)
-        if table is None:
-            wanted = " and ".join(f'"{group[0]}"' for group in layout.needed)
-            raise UserError(f"It has no row with the headings {wanted}.")
-    except OSError as error:
-        raise UserError(f"{path.name} cannot be read. {error.strerror or error}.") from error
-    except UserError as error:
-        raise UserError(f"{path.name} cannot be imported. {error}") from error
-    return table
+def read_sheets(path: Path, kind: Kind, encoding: str = "") -> list[Sheet]:
+    if path.stat().st_size > LARGEST_FILE:
+        raise UserError(tr("It is larger than {} MB. Split it.").format(LARGEST_FILE >> 20))
+    data = path.read_bytes()
+    if data.startswith(_WORKBOOK_SIGNS):
+        return [_whole(rows, name=name) for name, rows in read_workbook(path).items()]
+    text, encoding = _decode(data, encoding)
+    for layout in layouts(kind):
+        if layout.line and re.search(layout.line, text[:2000]):
+            return [_whole(list(_found(layout.line, text)), "", encoding, layout)]
+    if re.match(r'\s*\[?\s*\{\s*"', text):
+        return [_whole(_objects(text), encoding=encoding)]
+    tops = {mark: list(islice(_reader(text[:100_000], mark), 2 * TITLE_ROWS)) for mark in ",;\t|"}
+    return [Sheet(top, partial(_records, text, mark), "", encoding) for mark, top in tops.items()]
 
 
-def _text(path: Path, layout: Layout) -> Table | None:
-    from charset_normalizer import from_bytes
-
-    # Among every encoding, a few names are too little to go on. Excel uses the PC's own.
-    likely = ["utf_8", "utf_16", locale.getencoding(), "cp1252"]
-    readable = from_bytes(path.read_bytes(), cp_isolation=likely, threshold=10)
-    decoded = min(readable, key=lambda match: not match.encoding.startswith("utf"), default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise UserError('It holds bytes that are not text. Save it as "CSV UTF-8" or as XLSX.')
-    for delimiter in ",;\t|":
-        if table := _under_headings(_records(text, delimiter), layout):
-            if not decoded.encoding.startswith("utf") and not text.isascii():
-                table.notes.append(
-                    f"The file was read as {decoded.encoding}. If any name looks wrong, save it "
-                    'as "CSV UTF-8" and import it again.'
-                )
-            return table
-    return None
-
-
-def _records(text: str, delimiter: str) -> Cells:
-    # A stray quote swallows the rows after it, up to and including this last one.
-    lines = io.StringIO(f"{text}\n\0", newline=None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    number = 0
-    try:
-        for cells in reader:
-            if cells == ["\0"]:
-                return
-            if cells and cells[-1].endswith("\0"):
-                break
-            number += 1
-            yield number, cells
-    except csv.Error:
-        pass
-    raise UserError(f"Row {number + 1} opens a quotation mark that is never closed.")
-
-
-def _workbook(path: Path, layout: Layout) -> Table | None:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        if is_zipfile(path):
-            with ZipFile(path) as packed:
-                if sum(part.file_size for part in packed.infolist()) > LARGEST_UNPACKED:
-                    raise UserError(f"It unpacks to over {LARGEST_UNPACKED >> 20} MB. Split it.")
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            tables = {
-                sheet.name: _under_headings(_sheet(book, sheet.name, path), layout)
-                for sheet in book.sheets_metadata
-                if sheet.visible == SheetVisibleEnum.Visible
-            }
-    except (CalamineError, BadZipFile) as error:
-        raise UserError(f"It is damaged, locked or not a workbook ({error}).") from error
-    fitting = [(name, table) for name, table in tables.items() if table]
-    if not fitting:
-        return None
-    (name, table), *others = fitting
-    table.notes += (f'Sheet "{name}" was read, and sheet "{other}" was not.' for other, _ in others)
-    return table
-
-
-def _sheet(book: "CalamineWorkbook", name: str, path: Path) -> Cells:
-    from python_calamine import CellError
-
-    merges_known = path.suffix.lower() != ".ods"
-    sheet = book.get_sheet_by_name(name, load_merged_cells=merges_known)
-    if sheet.total_height * sheet.total_width > MOST_CELLS:
-        raise UserError(f'Sheet "{sheet.name}" spans over {MOST_CELLS:,} cells. Split it.')
-    rows: list[list[object]] = [
-        [cell.value if isinstance(cell, CellError) else cell for cell in row]
-        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    ]
-    # A department or a date merged down several rows is stored only in the first.
-    for (top, place), (bottom, _) in sheet.merged_cell_ranges if merges_known else ():
-        for row in rows[top + 1 : bottom + 1]:
-            row[place : place + 1] = rows[top][place : place + 1]
-    # A time at midnight comes back as a bare date, which only its neighbours can tell from one.
-    timed = {place for row in rows for place, cell in enumerate(row) if isinstance(cell, datetime)}
-    for number, row in enumerate(rows, 1):
-        yield number, [_written(cell, place in timed) for place, cell in enumerate(row)]
-
-
-def _written(cell: object, timed: bool) -> str:
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
-        return str(int(cell))
-    if isinstance(cell, datetime):
-        # Excel counts in fractions of a day, so 09:00:00 may come back as 08:59:59.999.
-        return (cell + timedelta(milliseconds=5)).isoformat(" ", "seconds")
-    if isinstance(cell, date) and timed:
-        return f"{cell} {time()}"
-    return f"{cell:G}" if isinstance(cell, float) and abs(cell) >= 1e15 else str(cell)
-
-
-def _under_headings(records: Cells, layout: Layout) -> Table | None:
-    records = iter(records)
-    for _, headings in islice(records, TITLE_ROWS):
-        if places := layout.match(headings):
-            unused = [
-                f'"{tidy(heading)}"'
-                for place, heading in enumerate(headings)
-                if heading.strip() and place not in places.values()
-            ]
-            notes = [f"Columns not used: {', '.join(unused)}."] if unused else []
-            return Table(list(_rows(records, headings, places)), notes)
-    return None
-
-
-def _rows(records: Cells, headings: Sequence[str], places: Mapping[str, int]) -> Iterator[Row]:
-    for number, cells in records:
-        if cells != headings and "".join(cells).strip():
-            known = {
-                name: _clean(cells[at]) if at < len(cells) else "" for name, at in places.items()
-            }
-            yield Row(number, known, spills=bool("".join(cells[len(headings) :]).strip()))
-
-
-def _clean(cell: str) -> str:
+def clean(cell: str) -> str:
+    """Return a cell without what spreadsheets and web pages leave in and around it."""
     cell = tidy(cell if cell.isascii() and cell.isprintable() else cell.translate(_INVISIBLE))
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]  # How some programs keep Excel from dropping an ID's zeros.
-    return cell[1:] if _ESCAPED_FORMULA.match(cell) else cell
+    return cell[1:] if _KEPT_AS_TEXT.match(cell) else cell
 
 
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", folded(heading.replace("#", "no")))
+def clean_code(cell: str) -> str:
+    """Clean an ID or a number, which may have been marked as text or given a decimal point."""
+    return re.sub(r"^'|^(\d+)\.0$", r"\1", clean(cell))
+
+
+def _whole(
+    rows: list[list[str]], name: str = "", encoding: str = "", layout: Layout | None = None
+) -> Sheet:
+    return Sheet(rows[: 2 * TITLE_ROWS], lambda: rows, name, encoding, layout)
+
+
+def _decode(data: bytes, encoding: str) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
+
+    # Among every code page, a few names are too little to go on. Excel uses the PC's own.
+    own = locale.getencoding()
+    legacy = "cp1252" if re.search("utf|ascii|ansi_x|65001", own.lower()) else own
+    if encoding and not search_function(encoding.lower()):
+        raise UserError(tr('"{}" is not an encoding.').format(encoding))
+    allowed = [encoding] if encoding else ["utf_8", "utf_16", legacy]
+    readable = from_bytes(data, cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
+    decoded = min(readable, key=lambda match: not match.encoding.startswith("utf"), default=None)
+    if decoded is None or "\0" in str(decoded)[:20]:
+        raise UnclearEncoding(
+            tr('It holds bytes that are not text in {}. Save it as "CSV UTF-8" or as XLSX.').format(
+                encoding or f"UTF-8, {legacy}"
+            )
+        )
+    # Fixed-width exports fill their names up with NULs.
+    return str(decoded).replace("\0", ""), decoded.encoding
+
+
+class UnclearEncoding(UserError):
+    """The file may be readable once the user has named its encoding."""
+
+
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+
+
+def _records(text: str, separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        # A stray quote swallows the rows after it, up to and including this last one.
+        rows += _reader(f"{text}\n\0", separator)
+        if rows.pop() == ["\0"]:
+            return rows
+    except csv.Error:
+        pass
+    raise UserError(tr("Row {} opens a quotation mark that is never closed.").format(len(rows) + 1))
+
+
+def _found(pattern: str, text: str) -> Iterator[list[str]]:
+    """A line that the pattern misses becomes a row of one cell, to be refused and reported."""
+    rows = re.compile(pattern)
+    for line in text.splitlines():
+        yield from map(list, rows.findall(line) or [[line.strip("[], ")]])
+
+
+def _objects(text: str) -> list[list[str]]:
+    """Return a JSON array of objects, or one object to a line, as a table."""
+    try:
+        lines = ",".join(filter(str.strip, text.splitlines()))
+        objects = json.loads(text if text.lstrip().startswith("[") else f"[{lines}]")
+        names = list(dict.fromkeys(name for one in objects for name in one.keys() if name))  # noqa: SIM118
+    except (ValueError, AttributeError, RecursionError) as error:
+        raise UserError(tr("It is not a list of JSON objects ({}).").format(error)) from error
+    if len(names) * len(objects) > len(text):
+        raise UserError(tr("Its JSON objects do not have the same keys."))
+    cells = ([one.get(name) for name in names] for one in objects)
+    return [names, *(["" if cell is None else str(cell) for cell in row] for row in cells)]

@@ -1,22 +1,26 @@
 """Dates and times as people write them. Where there are two readings, neither is chosen."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Final
 
+from facedesk.core.exchange.reading.tables import clean
 from facedesk.core.records.days import YEARS, readings
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later, tr
 
 CLOCK: Final = re.compile(
     r"(?:^|(?<=[ T,]))(?P<hour>\d{1,2})[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
-    r" ?(?:(?P<half>[ap])\.? ?m\.?)?"
+    r" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?)?"
     r" ?(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>1[0-4]|0?\d):?(?P<minutes>\d\d)?)?$",
     re.IGNORECASE,
 )
-_YEAR_LAST: Final = re.compile(r"(?<![\d/.-])(\d\d?)[/. -] ?(\d\d?)[/. -] ?(\d{4}|\d\d)(?![\d:])")
+_PLAIN_CLOCK: Final = re.compile(r"([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?")
+_NUMBERS: Final = re.compile(r"(?<![\d/.-])(\d\d?)[/. -] ?(\d\d?)[/. -] ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST: Final = re.compile(r"(\d{4})\D{0,2}(\d\d|\d(?=\D))\D{0,2}(\d\d?)\D*")
 _EXCEL_DAYS: Final = re.compile(r"\d{5}(?:[.,]\d+)?")
 _EXCEL_EPOCH: Final = datetime.combine(date(1899, 12, 30), time())
@@ -25,6 +29,14 @@ _EXCEL_EPOCH: Final = datetime.combine(date(1899, 12, 30), time())
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
+    YEAR_FIRST = "year-first"
+
+
+ORDER_WORDS: Final = {
+    DateOrder.DAY_FIRST: later("Day first"),
+    DateOrder.MONTH_FIRST: later("Month first"),
+    DateOrder.YEAR_FIRST: later("Year first"),
+}
 
 
 class UnclearDates(UserError):
@@ -33,87 +45,187 @@ class UnclearDates(UserError):
 
 def date_order(written: Iterable[tuple[int, str]]) -> DateOrder | None:
     """Return the order that a file's own dates prove, given each with its row, or None if moot."""
-    proofs: dict[DateOrder, str] = {}
-    doubt = ""
+    examples: dict[str, tuple[int, dict[DateOrder, date]]] = {}
     for row, text in written:
-        if found := _YEAR_LAST.search(CLOCK.sub("", text)):
-            first, second, where = int(found[1]), int(found[2]), f'"{found[0]}" in row {row}'
-            if second <= 12 < first <= 31:
-                proofs.setdefault(DateOrder.DAY_FIRST, where)
-            elif first <= 12 < second <= 31:
-                proofs.setdefault(DateOrder.MONTH_FIRST, where)
-            elif first != second and max(first, second) <= 12:
-                doubt = doubt or where
-    if len(proofs) > 1:
-        mixed = " and ".join(f"{where} is {order}" for order, where in proofs.items())
-        raise UnclearDates(f"The dates are mixed: {mixed}.")
-    if doubt and not proofs:
-        raise UnclearDates(f"The date {doubt} could be day-first or month-first.")
-    return next(iter(proofs), None)
+        if (found := _NUMBERS.search(without_clock(text))) and found[0] not in examples:
+            examples[found[0]] = row, _readings(found[0])
+    possible, narrowed = set(DateOrder), {}
+    for text, (row, days) in examples.items():
+        if days and not possible & days.keys():
+            message = tr('The dates are mixed: "{}" in row {}, but "{}" in row {}.')
+            raise UnclearDates(message.format(*narrowed[next(iter(days))], text, row))
+        narrowed |= dict.fromkeys(possible - days.keys() if days else (), (text, row))
+        possible &= days.keys() or possible
+    readable = [days for _, days in examples.values() if days]
+    possible = {one for one in possible if not _yearly([d[one] for d in readable])} or possible
+    for text, (row, days) in examples.items():
+        if len({days[order] for order in possible if days}) > 1:
+            message = tr('The date "{}" in row {} could be {}.')
+            meant = " / ".join(sorted({str(days[order]) for order in possible}))
+            raise UnclearDates(message.format(text, row, meant))
+    return min(possible) if readable and len(possible) == 1 else None
+
+
+def read_date(text: str, order: DateOrder | None) -> date:
+    """Return the date in `text`, whether or not a time follows it."""
+    try:
+        return _date(without_clock(text), order)
+    except (ValueError, OverflowError):
+        raise UserError(tr('"{}" is not a date. Write it like 2026-03-02.').format(text)) from None
 
 
 def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     """Return the moment that `text` names. With no offset of its own, it is local to `zone`."""
     try:
-        wall = _read(text, order)
+        wall = _read(text, zone, order)
         if wall.year not in YEARS:
             raise ValueError(text)
     except (ValueError, OverflowError):
-        raise UserError(
-            f'"{text}" is not a date with a time of day. Write it like 2026-03-02 08:58.'
-        ) from None
+        message = tr('"{}" is not a date with a time of day. Write it like 2026-03-02 08:58.')
+        if re.search(r"\d:\d\d[ apm]*(?:[-\u2013,/ ]|to)+\d\d?:\d\d", text, re.IGNORECASE):
+            message = tr('"{}" holds two times. Give each a column or a row of its own.')
+        raise UserError(message.format(text[:80])) from None
     if wall.tzinfo:
         return wall
     match readings(wall, zone):
         case [only]:
             return only
         case [early, late]:
-            raise UserError(
-                f'"{text}" is ambiguous: it occurs twice in {zone}, as the clocks go back. '
-                f"Write {early.isoformat(' ')} or {late.isoformat(' ')}."
-            )
-    raise UserError(f'"{text}" does not exist in {zone}: the clocks go forward past it.')
+            message = tr('"{}" occurs twice in {}, as the clocks go back. Write {} or {}.')
+            raise UserError(message.format(text, zone, early.isoformat(" "), late.isoformat(" ")))
+    message = tr('"{}" does not exist in {}: the clocks go forward past it.')
+    raise UserError(message.format(text, zone))
 
 
-def date_part(text: str) -> str:
-    """Return a date without the midnight that spreadsheets put after it."""
-    return re.sub(r"[ T](?:0?0:00(?::00)?|12:00(?::00)? AM)$", "", text)
+def without_clock(text: str) -> str:
+    return text if _NUMBERS.fullmatch(text) else CLOCK.sub("", text).strip(" ,T")
 
 
-def _read(text: str, order: DateOrder | None) -> datetime:
+def split(cell: str) -> tuple[str, str]:
+    """Cut a cell roughly between its date and its time, cheaply."""
+    cut = cell.find(":") - 2
+    return (cell[:cut], cell[cut:]) if cut > 5 else ("", cell)
+
+
+def written_time(row: Sequence[str], places: Mapping[str, int]) -> tuple[str, str]:
+    """Return a row's time, with its AM or PM, and its date if that has a column of its own."""
+    day = row[places["date"]] if "date" in places else ""
+    cell = row[places["time"]] if "time" in places else day
+    return f"{cell} {row[places['half']]}" if "half" in places else cell, day
+
+
+class Times:
+    """Reads a file's times as Unix seconds, each distinct date and time of day only once."""
+
+    def __init__(self, zone: tzinfo, order: DateOrder | None) -> None:
+        self.zone, self.order = zone, order
+        self._midnight, self._since_midnight = cache(self._start_of), cache(_time_of_day)
+
+    def read(self, cell: str, day: str = "") -> int:
+        """`day` is the date's own cell, if it has one."""
+        own_day, of_day = split(cell)
+        start, clock = self._midnight(own_day or day), self._since_midnight(of_day)
+        if start is not None and clock is not None:
+            midnight, offset, steady = start
+            seconds, own_offset = clock
+            if steady and own_offset in (None, offset):
+                return midnight + seconds
+        cell, day = clean(cell), clean(day)
+        if CLOCK.match(cell):
+            cell = f"{without_clock(day)} {cell}".strip()
+        return int(read_time(cell, self.zone, self.order).timestamp())
+
+    def _start_of(self, text: str) -> tuple[int, int, bool] | None:
+        """Return a date's midnight and offset, and whether the clocks stay as they are all day."""
+        with suppress(UserError):
+            day = read_date(clean(text), self.order)
+            if day.year in YEARS:
+                first, last = (datetime.combine(day, at, self.zone) for at in (time.min, time.max))
+                offset = first.utcoffset() or timedelta()
+                steady = offset == last.utcoffset() == last.replace(fold=1).utcoffset()
+                return int(first.timestamp()), int(offset.total_seconds()), steady
+        return None
+
+
+def _time_of_day(text: str) -> tuple[int, int | None] | None:
+    """Return the seconds since midnight, and the offset from UTC if there is one."""
+    if plain := _PLAIN_CLOCK.fullmatch(text):
+        return int(plain[1]) * 3600 + int(plain[2]) * 60 + int(plain[3] or 0), None
+    with suppress(ValueError):
+        if found := CLOCK.match(clean(text)):
+            clock = _clock(found)
+            offset = clock.utcoffset()
+            seconds = clock.hour * 3600 + clock.minute * 60 + clock.second
+            return seconds, None if offset is None else int(offset.total_seconds())
+    return None
+
+
+def _read(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     if _EXCEL_DAYS.fullmatch(text) and not text.isdigit():
         return _EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
-    if len(text) == 10 and text.isdigit():
-        return datetime.fromtimestamp(int(text), UTC)
-    clock = CLOCK.search(text)
-    if clock is None:
+    if re.fullmatch(r"\d{10}(?:\.\d+)?", text):
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    found = CLOCK.search(text)
+    if found is None:
         if "T" not in text:
             raise ValueError(text)
         return datetime.fromisoformat(text)
-    day = _date(text[: clock.start()].strip(" ,T"), order)
-    hour = int(clock["hour"])
-    if clock["half"]:
-        if not 1 <= hour <= 12:
+    day = text[: found.start()]
+    wall = datetime.combine(_date(day.strip(" ,T"), order), _clock(found))
+    # "06:00-14:00" is a span of hours, unless it can only be meant as an offset from UTC.
+    if found["sign"] == "-" and not (found["utc"] or day.endswith("T")):
+        local = {wall.replace(tzinfo=zone, fold=fold).utcoffset() for fold in (0, 1)}
+        like_a_span = ":" in text[found.end("sign") :] and not found["second"]
+        if wall.utcoffset() not in local and (like_a_span or int(found["hours"]) > 11):
             raise ValueError(text)
-        hour = hour % 12 + 12 * (clock["half"].lower() == "p")
-    offset = timedelta(hours=int(clock["hours"] or 0), minutes=int(clock["minutes"] or 0))
-    zone = timezone(-offset if clock["sign"] == "-" else offset)
-    of_day = time(hour, int(clock["minute"]), int(clock["second"] or 0))
-    return datetime.combine(day, of_day, zone if clock["utc"] or clock["sign"] else None)
+    return wall
+
+
+def _clock(found: re.Match[str]) -> time:
+    hour = int(found["hour"])
+    if found["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError(found[0])
+        hour = hour % 12 + 12 * (found["half"].lower() == "p")
+    offset = timedelta(hours=int(found["hours"] or 0), minutes=int(found["minutes"] or 0))
+    zone = timezone(-offset if found["sign"] == "-" else offset)
+    own_zone = zone if found["utc"] or found["sign"] else None
+    return time(hour, int(found["minute"]), int(found["second"] or 0), tzinfo=own_zone)
+
+
+def _readings(text: str) -> dict[DateOrder, date]:
+    days = {}
+    for order in DateOrder:
+        with suppress(ValueError):
+            days[order] = _date(text, order)
+    return days
+
+
+def _yearly(days: list[date]) -> bool:
+    """No clock's log holds one day from each of several years, so that reading is the wrong one."""
+    years = {day.year for day in days}
+    return len(years) > 1 and len({(day.month, day.day) for day in days}) == 1
 
 
 @lru_cache(maxsize=4096)
 def _date(text: str, order: DateOrder | None) -> date:
-    from dateutil.parser import parse
-
+    if ":" in text:
+        raise ValueError(text)
     if _EXCEL_DAYS.fullmatch(text):
-        return _EXCEL_EPOCH.date() + timedelta(int(text))
+        return _EXCEL_EPOCH.date() + timedelta(int(float(text.replace(",", "."))))
     if found := _YEAR_FIRST.fullmatch(text):
         return date(*map(int, found.groups()))
-    if found := _YEAR_LAST.search(text):
-        first, second, year = map(int, found.groups())
-        month, day = (first, second) if order is DateOrder.MONTH_FIRST else (second, first)
-        return date(year + 2000 * (year < 100), month, day)
+    if found := _NUMBERS.search(text):
+        first, second, third = map(int, found.groups())
+        year, month, day = {
+            DateOrder.YEAR_FIRST: (first, second, third),
+            DateOrder.MONTH_FIRST: (third, first, second),
+        }.get(order or DateOrder.DAY_FIRST, (third, second, first))
+        if order is DateOrder.YEAR_FIRST and len(found[1]) + len(found[3]) != 4:
+            raise ValueError(text)
+        return date(year + (2000 if year < 70 else 1900 if year < 100 else 0), month, day)
+    from dateutil.parser import parse
+
     # dateutil fills in whatever is missing, which shows up as two answers from two defaults.
     defaults = (_EXCEL_EPOCH.replace(2000, 1, 1), _EXCEL_EPOCH.replace(2004, 3, 3))
     (named,) = {parse(text, default=default, ignoretz=True) for default in defaults}

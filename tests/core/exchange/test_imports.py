@@ -5,33 +5,20 @@ from facedesk.core.hours.corrections import correct, standing
 from facedesk.core.people.roster import all_people, find_person, save_person
 from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
-from facedesk.core.site.opening import open_store
-from facedesk.core.site.settings import change_settings
 from facedesk.core.system.errors import Cancelled
 from support.attendance import LATER, march, outline
 
 
 @pytest.fixture
-def store(tmp_path):
-    with open_store(tmp_path / "data") as store:
-        change_settings(store, timezone="UTC")
-        save_person(
-            store,
-            Person("007", "Ada", "Sales", True, Expected.parse("Sun 09:00-10:00 from 2030-01-01")),
-        )
-        yield store
+def store(site):
+    hours = Expected.parse("Sun 09:00-10:00 from 2030-01-01")
+    save_person(site, Person("007", "Ada", "Sales", True, hours))
+    return site
 
 
 @pytest.fixture
-def preview(store, tmp_path):
-    def read(*rows):
-        path = tmp_path / "file.csv"
-        path.write_text("\n".join(rows), "utf-8")
-        if "time" in rows[0]:
-            return imports.preview_punches(store, path, LATER)
-        return imports.preview_roster(store, path)
-
-    return read
+def preview(store, read):
+    return lambda *rows: read("punches" if "time" in rows[0] else "roster", "\n".join(rows))
 
 
 @pytest.fixture
@@ -42,9 +29,9 @@ def imported(store, preview):
 def test_a_preview_says_what_will_change_and_changes_nothing(store, preview):
     before = list(all_people(store))
     update, addition = preview("id,name,dept,active", "007,Ada,Ops,no", "8,Bo,,").changes
-    assert 'department from "Sales" to "Ops"' in update.detail
+    assert 'Department from "Sales" to "Ops"' in update.detail
     assert "erases their face" in update.detail
-    assert addition.value == Person("8", "Bo")
+    assert (addition.outcome, addition.detail) == ("added", "Bo")
     assert list(all_people(store)) == before
 
 

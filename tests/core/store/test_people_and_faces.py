@@ -57,10 +57,14 @@ def test_search_ignores_case_and_accents_and_takes_wildcards_as_text(store):
     assert roster.departments(store) == ["Ops", "Sales"]
 
 
-def test_a_made_up_id_is_never_taken(store):
-    for person_id in ("999999", "1000000", "A-5"):
-        roster.save_person(store, Person(person_id, "Someone"))
-    assert roster.next_free_id(store) == "1000001"
+def test_an_automatic_id_is_never_taken_and_its_digits_do_at_the_keypad(store):
+    asked = []
+    code = roster.automatic_id(lambda code: asked.append(code) or len(asked) < 3)
+    assert (code, code[:3]) == (asked[2], "FD-")
+    roster.save_person(store, Person(code, "Ann"))
+    assert roster.find_typed(store, code[3:]).name == "Ann"
+    roster.save_person(store, Person(code[3:], "From payroll"))
+    assert roster.find_typed(store, code[3:]).name == "From payroll"
 
 
 def test_no_face_is_saved_without_consent_and_withdrawal_ends_it(store):

@@ -1,0 +1,79 @@
+"""A row for a whole shift, with columns for in and out."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Final
+
+from facedesk.core.exchange.reading.columns import TIME_FIELDS
+from facedesk.core.exchange.reading.layouts import is_blank
+from facedesk.core.exchange.reading.times import CLOCK, Times
+from facedesk.core.records.punch import Direction
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
+
+LONGEST_NIGHT: Final = 16 * 3600
+"""With no date of its own, an earlier time is on the next day, unless the shift gets longer."""
+
+_DIRECTIONS: Final = {"in": Direction.IN, "out": Direction.OUT}
+_BREAKS: Final = {"break_start": Direction.BREAK, "break_end": Direction.IN}
+
+
+def read_shift(
+    cells: Mapping[str, str], times: Times, break_heading: str
+) -> tuple[list[tuple[int, Direction | None]], bool]:
+    """Return a row's punches in order, and whether a break was placed by its length alone."""
+    written = {name: cells[name] for name in TIME_FIELDS if not is_blank(cells.get(name, ""))}
+    if all(re.fullmatch(r"0?0:00(:00)?", cell) for cell in written.values()):
+        return [], False
+    punches: list[tuple[int, Direction | None]] = []
+    day, guessed = cells.get("date", ""), False
+    for name, cell in written.items():
+        half = cells.get("out_half" if name == "out" else "half", "") if name in _DIRECTIONS else ""
+        own_day = cells.get("out_date") if name == "out" else ""
+        cell = f"{cell} {half}".strip()
+        time = times.read(cell, own_day or day)
+        if punches and time < punches[-1][0] and CLOCK.match(cell) and not own_day:
+            day = str(datetime.fromtimestamp(time, times.zone).date() + timedelta(1))
+            time, guessed = times.read(cell, day), True
+        if punches and time < punches[-1][0]:
+            raise UserError(tr('"{}" is earlier than the time before it.').format(cell))
+        punches.append((time, _BREAKS.get(name) or _DIRECTIONS[name.rstrip("234")]))
+    _check_length(punches, written, guessed)
+    if len(punches) == 2 and punches[0][0] == punches[1][0]:
+        # Reports of the first and the last punch show a lone one as both.
+        return [(punches[0][0], None)], False
+    pause = _length(cells.get("break", ""), break_heading)
+    if not pause or written.keys() != {"in", "out"}:
+        return punches, False
+    (start, _), (end, _) = punches
+    if pause >= end - start:
+        raise UserError(tr('The break, "{}", is as long as the shift.').format(cells["break"]))
+    leaves = start + (end - start - pause) // 120 * 60
+    return [punches[0], (leaves, Direction.BREAK), (leaves + pause, Direction.IN), punches[1]], True
+
+
+def _check_length(
+    punches: list[tuple[int, Direction | None]], written: Mapping[str, str], guessed: bool
+) -> None:
+    length = punches[-1][0] - punches[0][0]
+    # Some clocks write 00:00 for a punch that is missing.
+    midnight = any(re.fullmatch(r"0?0:00(:00)?", cell) for cell in written.values())
+    if (guessed and length > LONGEST_NIGHT) or (midnight and length > 12 * 3600):
+        message = tr("{} would be a shift of over {} hours. Give AM and PM, or each time's date.")
+        raise UserError(message.format(" \u2013 ".join(written.values()), length // 3600))
+
+
+def _length(cell: str, heading: str) -> int:
+    """Return the seconds in "0:30", "0h 30m", "30" or "0.5"."""
+    text = cell.lower().replace(",", ".")
+    if is_blank(text):
+        return 0
+    if found := re.fullmatch(r"(\d\d?):(\d\d)(?::(\d\d))?", text):
+        return int(found[1]) * 3600 + int(found[2]) * 60 + int(found[3] or 0)
+    if found := re.fullmatch(r"(?:(\d\d?(?:\.\d+)?) ?h[a-z]*)? ?(?:(\d{1,3}) ?m[a-z]*)?", text):
+        return round(float(found[1] or 0) * 3600) + int(found[2] or 0) * 60
+    if re.fullmatch(r"\d{0,3}\.?\d+", text):
+        minutes = "min" in heading.lower() or float(text) >= 5
+        return round(float(text) * (60 if minutes else 3600))
+    raise UserError(tr('"{}" is not the length of a break. Write it like 0:30.').format(cell))

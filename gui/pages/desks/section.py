@@ -25,7 +25,7 @@ class DesksSection(Section):
         super().__init__(context)
         self._alone = Card(
             EmptyState(
-                "door-open",
+                "door",
                 tr("This desk works on its own"),
                 tr(
                     "With a second door or an office, share the site through a hub. Every desk "

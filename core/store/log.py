@@ -5,13 +5,14 @@ the same site.
 """
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from msgspec.msgpack import encode
 
 from facedesk.core.store.database import Store
-from facedesk.core.store.schema import Table, tables
+from facedesk.core.store.schema import BLANKED, Table, tables
 
 Values: TypeAlias = Sequence[Any]
 Stamp: TypeAlias = tuple[int, str]
@@ -46,11 +47,11 @@ def shared_tables(store: Store) -> dict[str, Table]:
 def merged(table: Table, ours: Row, theirs: Row) -> Row:
     """Return what two copies of a row come to.
 
-    Where no clock decides, the shorter value does, so that what an erasure blanked stays blank.
+    Where no clock decides, the blanker or shorter value does, so that an erasure holds.
     """
     if table.sharing == "set":
         pairs = zip(ours, theirs, strict=True)
-        return tuple(their if their in (None, "") else our for our, their in pairs)
+        return tuple(max(pair, key=_blankness) for pair in pairs)
     if ours.born != theirs.born or ours.values is None or theirs.values is None:
         return max(ours, theirs, key=lambda version: (version.born, version.values is None))
     values, edits = [], {}
@@ -136,11 +137,12 @@ def our_copy(store: Store, table: Table, row: Row) -> Row | None:
     return _values(store, table, [row[table.columns.index(column)] for column in table.key])
 
 
-def merge_rows(store: Store, table: Table, rows: Iterable[Row]) -> int:
+def merge_rows(store: Store, table: Table, rows: Sequence[Row]) -> int:
     """Merge in rows from elsewhere, and return how many changed anything. Call it `unlogged`."""
     if table.sharing == "set":
         sql = f"INSERT OR IGNORE INTO {table.name} VALUES ({', '.join('?' * len(table.columns))})"
-        return store.db.conn.executemany(sql, rows).rowcount
+        added = store.db.conn.executemany(sql, rows).rowcount
+        return added + (_blank(store, table, rows) if added < len(rows) else 0)
     changed = 0
     for theirs in rows:
         ours = _read(store, table, theirs.key)
@@ -159,15 +161,27 @@ def empty_tables(store: Store, names: Iterable[str]) -> None:
         store.db.execute("DELETE FROM changes WHERE name = ?", (name,))
 
 
-def revise_everything(store: Store) -> None:
-    """Have whatever follows the revisions load its data again."""
-    with store.transaction():
-        store.db.execute("UPDATE revisions SET number = number + 1")
-
-
 def outside_writes(store: Store) -> int:
     """Return a number that moves whenever another connection commits."""
     return int(store.value("PRAGMA data_version"))
+
+
+def _blank(store: Store, table: Table, rows: Sequence[Values]) -> int:
+    """Take an erased person's name out of rows that came here before another desk did that."""
+    changed = 0
+    for column in table.free_text:
+        place = table.columns.index(column)
+        for theirs in (row for row in rows if _blankness(row[place])):
+            ours = our_copy(store, table, theirs)
+            if ours and _blankness(theirs[place]) > _blankness(ours[place]):
+                key = [theirs[table.columns.index(part)] for part in table.key]
+                sql = f"UPDATE {table.name} SET {column} = ? WHERE {_where(table)}"
+                changed += store.db.execute(sql, (theirs[place], *key)).rowcount
+    return changed
+
+
+def _blankness(value: object) -> float:
+    return math.inf if value in (None, "", BLANKED) else str(value).count(BLANKED)
 
 
 def _brevity(value: object) -> tuple[bool, int, bytes]:

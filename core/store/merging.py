@@ -84,7 +84,6 @@ def take_newer(store: Store, newer: Newer) -> None:
         for table in newer.waiting:
             _add(store, table, f"SELECT * FROM newer_{table.name}")
             store.db.execute(f"DELETE FROM newer_{table.name}")
-        _move_clock_on(store)
 
 
 def prefer_backup(store: Store) -> None:
@@ -142,7 +141,6 @@ def replace_rows(store: Store, ends: dict[str, int], *, same_site: bool) -> None
                     f"AND NOT ({late.get(table.name, 'FALSE')})"
                 )
             _add(store, table, _only_theirs(table))
-    _move_clock_on(store)
     if same_site and not store.value("SELECT 1 FROM main.shots"):
         # The faces that were dropped can then be restored beside any that are enrolled later.
         store.set_fact("face key", face_key)
@@ -160,14 +158,6 @@ def take_desk(store: Store, gaps: Collection[str]) -> None:
 def touch(store: Store) -> None:
     """Have every open window read everything again."""
     store.db.execute("UPDATE main.revisions SET number = number + 1")
-
-
-def _move_clock_on(store: Store) -> None:
-    """Make this desk's next write later than all that it holds, whatever its clock says."""
-    sql = (
-        "UPDATE main.log_state SET clock = max(clock, (SELECT coalesce(max(clock), 0) FROM clocks))"
-    )
-    store.db.execute(sql)
 
 
 def count_records(store: Store) -> dict[str, int]:

@@ -8,11 +8,7 @@ from typing import Final
 
 from facedesk.core.records.text import folded
 from facedesk.core.store.database import Store
-from facedesk.core.store.schema import Table, tables
-
-BLANKED: Final = "***"
-FREE_TEXT: Final = ("host", "author", "approver", "reason", "note", "signer", "kept_at", "file")
-"""A column that can name someone other than its row's `person` must have one of these names."""
+from facedesk.core.store.schema import BLANKED, Table, tables
 
 _WORD: Final = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _SHORTEST_IN_A_SENTENCE: Final = 4
@@ -113,7 +109,7 @@ def follow(copy: Store) -> None:
 def _free_text(store: Store) -> Iterator[tuple[Table, str]]:
     for table in tables(store):
         if table.name != "erasures":
-            yield from ((table, column) for column in table.columns if column in FREE_TEXT)
+            yield from ((table, column) for column in table.free_text)
 
 
 def _folded(text: str) -> str:

@@ -12,6 +12,10 @@ from typing import Final, Literal
 from facedesk.core.store.database import Store
 from facedesk.resources import RESOURCES
 
+BLANKED: Final = "***"
+FREE_TEXT: Final = ("host", "author", "approver", "reason", "note", "signer", "kept_at", "file")
+"""A column that can name someone other than its row's `person` must have one of these names."""
+
 _LOGGING: Final = "NOT (SELECT paused FROM log_state)"
 _TICK: Final = """UPDATE log_state SET clock = max(
     CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER),
@@ -29,6 +33,10 @@ class Table:
     topics: tuple[str, ...]
     columns: tuple[str, ...]
     key: tuple[str, ...]
+
+    @property
+    def free_text(self) -> list[str]:
+        return [column for column in self.columns if column in FREE_TEXT]
 
 
 def tables(store: Store) -> list[Table]:
@@ -89,6 +97,8 @@ def _logging(table: Table) -> Iterator[str]:
 
     if table.sharing == "set":
         yield trigger("insert", "insert", log("new", {}))
+        if table.free_text:
+            yield trigger("blanking", f"update OF {', '.join(table.free_text)}", log("new", {}))
     if table.sharing == "fields":
         inserted, deleted = log("new", {"*": "TRUE"}), log("old", {"-": "TRUE"})
         moved = " OR ".join(f"old.{column} IS NOT new.{column}" for column in table.key)

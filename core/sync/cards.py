@@ -8,7 +8,7 @@ from typing import Final
 from facedesk.core.site import keys
 from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.settings import load_settings
-from facedesk.core.store import desks, log
+from facedesk.core.store import desks, merging
 from facedesk.core.store.database import Store
 from facedesk.core.store.desks import DeskRow
 from facedesk.core.sync.charter import Charter
@@ -61,7 +61,8 @@ class Cards:
                     keys.keep_face_key(key)
                 else:
                     keys.keep_pin_key(store.folder, key)
-                log.revise_everything(store)
+                with store.transaction():
+                    merging.touch(store)
         keys.note_face_key(store)
         self._keys, self._tried = {}, (wanted, offered)
         for kind, fetch in keys.KEYS.items():

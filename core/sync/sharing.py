@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Final, TypeVar
+from typing import TypeVar
 from uuid import uuid4
 
 from facedesk.core.records.operator import Role
@@ -12,7 +12,7 @@ from facedesk.core.site import audit, keys
 from facedesk.core.site.passphrase import check_passphrase
 from facedesk.core.site.roles import require
 from facedesk.core.site.settings import change_settings, load_settings
-from facedesk.core.store import conflicts, desks, log
+from facedesk.core.store import conflicts, desks, log, merging
 from facedesk.core.store.database import Store
 from facedesk.core.store.schema import unlogged
 from facedesk.core.sync.charter import Authority, Charter, public_key
@@ -38,9 +38,6 @@ from facedesk.core.system.language import later, tr
 from facedesk.core.system.progress import Progress, unwatched
 
 _Result = TypeVar("_Result")
-_RECORDS: Final = ("people", "punches", "visits")
-_OWN_HISTORY: Final = ("audit", "erasures", "cleared_entries")
-"""A desk with no records keeps these when it joins, and takes all else from the site."""
 
 
 def share_site(
@@ -134,8 +131,7 @@ def _own_charter(store: Store) -> Charter | None:
 
 
 def _check_nothing_is_lost(store: Store, site: str) -> None:
-    tables = log.shared_tables(store)
-    if site != store.fact("site") and any(log.count_rows(store, tables[name]) for name in _RECORDS):
+    if site != store.fact("site") and not merging.is_empty(store):
         raise HubRefused(
             tr(
                 "That hub belongs to another site, and this desk has records of its own. Nothing "
@@ -193,12 +189,13 @@ def _enter(
 
 
 def _become(store: Store, site: str) -> None:
+    """Make a desk with no records one of this site. It keeps only its own history."""
     _check_nothing_is_lost(store, site)
     tables = log.shared_tables(store)
     with unlogged(store):
-        log.empty_tables(store, tables.keys() - _OWN_HISTORY)
+        log.empty_tables(store, tables.keys() - merging.HISTORY)
         store.set_fact("site", site)
-    for name in tables.keys() & _OWN_HISTORY:
+    for name in merging.HISTORY:
         log.log_all(store, tables[name])
     desks.started_over(store, desks.must_start_over(store))
 
@@ -208,7 +205,7 @@ def _read_site(store: Store, exchange: Exchange, charter: Charter) -> int:
     with suppress(LogDamaged):
         received = exchange.read_all(charter)
         if store.fact("pin key"):
-            log.revise_everything(store)
+            merging.touch(store)
             # The desks that took these shots have compared them.
             conflicts.forget_new_faces(store, conflicts.new_faces(store))
             return received

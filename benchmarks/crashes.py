@@ -1,18 +1,16 @@
 """Kills the writing process at 200 random moments, and checks the site after each."""
 
-import sys
 from collections.abc import Iterator
 from importlib import import_module
 
 from figures import Figure, show
-from material import ROOT, scratch
+from material import scratch
 
 KILLS = 200
 
 
 def measure(kills: int = KILLS) -> Iterator[Figure]:
     """A lost or half-done write raises `AssertionError`, so every kill counted was survived."""
-    sys.path.append(str(ROOT / "tests"))
     crashes = import_module("support.crashes")
     each, writes = -(-kills // len(crashes.JOBS)), 0
     for job in crashes.JOBS:

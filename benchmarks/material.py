@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -20,6 +21,9 @@ FACENET = Path(
 MINIFASNET = DATA.parent / "models" / "minifasnet"
 COMMAND = [str(Path(sys.executable).with_name("facedesk"))]
 ENCODERS = {"Built-in": BUILT_IN, "With FaceNet": RECOMMENDED}
+
+sys.path.append(str(ROOT / "tests"))
+staging = import_module("support.staging")
 
 
 @contextmanager

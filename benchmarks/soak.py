@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 import psutil
 from figures import Figure, show
-from material import DATA, facedesk, recommended_models, scratch
+from material import DATA, facedesk, recommended_models, scratch, staging
 
 from facedesk.core.checkin.recording import check_in, still_here
 from facedesk.core.faces.pipeline import Pipeline
@@ -19,6 +19,7 @@ from facedesk.core.records.punch import Method
 from facedesk.core.site.opening import open_store
 
 RATE = 30
+ROOM = "webcam/live/0005/visit2-glasses/029.jpg"
 
 
 def measure(frames: int = 100_000) -> Iterator[Figure]:
@@ -49,9 +50,13 @@ def measure(frames: int = 100_000) -> Iterator[Figure]:
 
 def lobby() -> Iterator[Image]:
     """Somebody stands there for 1 to 4 seconds, and then the room is empty for 2 to 8."""
-    random, empty = Random(0), np.full((480, 640, 3), 90, np.uint8)
+    random, empty = Random(0), staging.emptied(read_photo(DATA / ROOM))
     visits = [*sorted(DATA.glob("webcam/live/*/*")), *sorted(DATA.glob("webcam/print/*/*"))[::5]]
-    clips = [[read_photo(path) for path in find_photos(visit)[:8]] for visit in visits]
+    clips = [
+        [staging.cut_out(empty, read_photo(path)) for path in find_photos(visit)[:8]]
+        for visit in visits
+    ]
+    yield from [empty] * RATE
     while True:
         clip = random.choice(clips)
         yield from (clip[at // 4 % len(clip)] for at in range(random.randint(RATE, 4 * RATE)))

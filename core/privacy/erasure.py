@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -11,7 +11,7 @@ from facedesk.core.privacy.consent import has_consent
 from facedesk.core.privacy.sweeping import sweep, unswept_at_second_place
 from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person
-from facedesk.core.records.text import folded
+from facedesk.core.records.text import folded, normal_id
 from facedesk.core.site import audit
 from facedesk.core.site.keys import check_lost
 from facedesk.core.site.roles import require
@@ -20,8 +20,7 @@ from facedesk.core.store.backups import damaged_databases, every_copy, upgraded
 from facedesk.core.store.credentials import operators
 from facedesk.core.store.database import Store, files_lock, stamp
 from facedesk.core.store.erasures import Erasure, Scope
-from facedesk.core.store.merges import merged
-from facedesk.core.store.people import find_person, get_person
+from facedesk.core.store.people import all_people, find_person, get_person
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 
@@ -103,19 +102,25 @@ def erase_all_faces(store: Store, *, no_keyring: bool = False) -> int:
 def find_erasable(store: Store, person_id: str) -> Person:
     """Return the person with this ID, even if a restore has left them only in a backup."""
     if not find_person(store, person_id):
-        with files_lock(store.folder):
-            for path in every_copy(store.folder):
-                with suppress(UserError), upgraded(path) as copy:
-                    person = get_person(copy, person_id)
-                    if _is_dropped(store, person):
-                        return person
+        for person in dropped_people(store, upgrade=True):
+            if person.id == normal_id(person_id):
+                return person
     return get_person(store, person_id)
 
 
-def _is_dropped(store: Store, person: Person) -> bool:
-    """Are they off the roster, other than by being merged into someone who is on it?"""
-    is_merged = any(source == person.uuid for source, _, _ in merged(store))
-    return not is_merged and erasures.name_of(store, person.uuid) is None
+def dropped_people(store: Store, *, upgrade: bool = False) -> list[Person]:
+    """Return those who are only in a backup. One of an older format counts only with `upgrade`."""
+    found: dict[str, Person] = {}
+    known = erasures.people_in(store)
+    for path in every_copy(store.folder):
+        with ExitStack() as stack, suppress(UserError):
+            if upgrade:
+                stack.enter_context(files_lock(store.folder))
+            copy = stack.enter_context(upgraded(path) if upgrade else Store(path))
+            if copy.format == store.format:
+                found |= {it.uuid: it for it in all_people(copy) if it.uuid not in known}
+                known |= found.keys()
+    return list(found.values())
 
 
 def _in_backups(store: Store, person: Person) -> tuple[set[str], set[str], int]:
@@ -124,12 +129,13 @@ def _in_backups(store: Store, person: Person) -> tuple[set[str], set[str], int]:
     Someone whom a restore dropped, and who was then added again, has a second UUID.
     """
     uuids, known_as, most = {person.uuid}, {person.name}, 0
+    here = erasures.people_in(store)
     for path in every_copy(store.folder):
         with suppress(UserError), Store(path) as copy:
             if copy.format == store.format:
                 known_as.add(erasures.name_of(copy, person.uuid) or person.name)
                 twin = get_person(copy, person.id)
-                if folded(twin.name) == folded(person.name) and _is_dropped(store, twin):
+                if folded(twin.name) == folded(person.name) and twin.uuid not in here - uuids:
                     uuids.add(twin.uuid)
                     most = max(most, len(shots.shot_ids(copy, person.id)))
     return uuids, known_as, most

@@ -60,6 +60,12 @@ def cleared_entries(store: Store) -> set[tuple[str, int]]:
     return set(store.db.execute("SELECT desk, number FROM cleared_entries"))
 
 
+def people_in(store: Store) -> set[str]:
+    """Return the UUIDs of those on the roster, and of those who were merged into one of them."""
+    rows = store.db.execute("SELECT uuid FROM people UNION SELECT source FROM merges")
+    return {uuid for (uuid,) in rows}
+
+
 def name_of(store: Store, uuid: str) -> str | None:
     name: str | None = store.value("SELECT name FROM people WHERE uuid = ?", uuid)
     return name

@@ -59,7 +59,7 @@ def run_desk(
         stack.enter_context(logging_to(folders.data))
         stack.enter_context(collecting_on_this_thread())
         with upgrade_shown() as progress:
-            store = open_or_recover(folders, progress)
+            store = open_or_recover(folders, progress, kiosk=kiosk)
         if store is None:
             return 2
         stack.enter_context(store)

@@ -8,6 +8,7 @@ from facedesk.core.site.settings import mark_set_up
 from facedesk.core.sync.status import has_hub
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+from facedesk.gui.pages.backups.dialogs import choose_backup, run_restore
 from facedesk.gui.pages.desks.dialogs import HubDialog
 from facedesk.gui.pages.settings.model_list import megabytes
 from facedesk.gui.services.context import Context
@@ -56,6 +57,8 @@ class SetupDialog(Modal):
         self._problem = Banner()
         self._back = Button(tr("Back"), lambda: self._go(self._stack.currentIndex() - 1))
         self._join = Button(tr("Join a site…"), self._join_site)
+        self._restore = Button(tr("Restore a backup…"), self._restore_site)
+        self._is_restored = False
         self._later = Button(tr("Not now"), self.accept)
         self._next = Button("", self._advance, kind="primary")
         self._next.setMinimumWidth(120)
@@ -65,7 +68,7 @@ class SetupDialog(Modal):
         brand = row(logo, (Label("FaceDesk", "heading"), 1), gap=12)
         side = boxed(column(brand, 12, *places, STRETCH, gap=18, margin=28))
         side.setFixedWidth(220)
-        buttons = row(self._back, self._join, STRETCH, self._later, self._next)
+        buttons = row(self._back, self._join, self._restore, STRETCH, self._later, self._next)
         pane = boxed(column((self._stack, 1), self._problem, buttons, gap=16, margin=28))
         pane.setAutoFillBackground(True)
         self.setLayout(row(side, (pane, 1), gap=0))
@@ -94,9 +97,17 @@ class SetupDialog(Modal):
             else:
                 self._go(1)
 
+    def _restore_site(self) -> None:
+        def restored() -> None:
+            self._is_restored = has_admin_pin(self._context.store)
+            self._go(1)
+
+        if backup := choose_backup(self):
+            run_restore(self, self._context, backup, restored)
+
     def _go(self, position: int) -> None:
-        # A site that has been joined has its name and its admin PIN.
-        has_joined = has_hub(self._context.store)
+        # A site that has been joined or restored has its name and its admin PIN.
+        has_joined = self._is_restored or has_hub(self._context.store)
         if has_joined and isinstance(self._steps[position], PinStep):
             position += position - self._stack.currentIndex()
         self._problem.say("")
@@ -111,6 +122,7 @@ class SetupDialog(Modal):
             restyle(name, "role", "strong" if place == position else "muted")
         self._back.setVisible(position > int(has_joined))
         self._join.setVisible(position == 0)
+        self._restore.setVisible(position == 0)
         self._name_buttons()
         (self._steps[position].focusProxy() or self._next).setFocus()
 

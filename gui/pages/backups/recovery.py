@@ -1,56 +1,66 @@
 """Starting with a damaged database."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Final, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog
 
 from facedesk.core.backup.damage import find_damage, start_afresh
 from facedesk.core.backup.local import newest_good_backup
 from facedesk.core.site.opening import Store, open_store
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import show_moment, tr
 from facedesk.core.system.progress import Progress, unwatched
-from facedesk.gui.widgets.dialogs import Dialog, choose_file, confirm, show_error, tell
-from facedesk.gui.widgets.text import Field
+from facedesk.gui.pages.backups.dialogs import choose_backup, show_restored
+from facedesk.gui.pages.backups.out_of_order import OutOfOrder
+from facedesk.gui.widgets.dialogs import Dialog, confirm, show_error
 from facedesk.gui.widgets.theme import apply_theme
 
 Result = TypeVar("Result")
 
+_LEFT_OPEN_MS: Final = 120_000
 
-def open_or_recover(folders: Folders, progress: Progress = unwatched) -> Store | None:
-    """Open the site, offering a backup if it is damaged. Return None if the app should quit.
 
-    A lost key does not stop the start: an unattended desk must go on taking PINs.
+def open_or_recover(
+    folders: Folders, progress: Progress = unwatched, *, kiosk: bool = False
+) -> Store | None:
+    """Open the site, offering a repair if it is damaged. Return None if the app should quit.
+
+    A lost key does not stop the start: an unattended desk must go on taking PINs. A kiosk offers
+    nothing, not even to quit, until an admin has given their PIN.
     """
-    try:
-        while find_damage(folders.data, progress):
+    while True:
+        try:
+            if not find_damage(folders.data, progress):
+                return open_store(folders.data, progress)
             apply_theme("system")
-            if not DamageDialog(folders.data).ask():
+            if kiosk and not _admit_admin(folders.data):
                 return None
-        return open_store(folders.data, progress)
-    except (UserError, OSError) as error:
-        apply_theme("system")
-        show_error(None, error)
-        return None
+            dialog = DamageDialog(folders.data)
+            if kiosk:
+                dialog.close_when_left()
+            if not dialog.ask():
+                return None
+        except (UserError, OSError) as error:
+            apply_theme("system")
+            if not kiosk:
+                show_error(None, error)
+            if not (kiosk and OutOfOrder(str(error), retry=True).ask()):
+                return None
 
 
-def choose_portable(parent: QWidget | None) -> tuple[Path, str] | None:
-    """Ask for a backup file and, if it has one, its passphrase."""
-    from facedesk.core.backup.portable import is_portable
+def _admit_admin(data: Path) -> bool:
+    from facedesk.core.backup.restore import rehearsed
 
-    path = choose_file(parent, tr("Choose a backup"))
-    if path is None or not is_portable(path):
-        return (path, "") if path else None
-    passphrase = Field(tr("Passphrase"), secret=True)
-    title = tr("This backup is locked")
-    dialog = Dialog(parent, title, passphrase, text=path.name)
-    dialog.add_cancel()
-    dialog.add_action(tr("Unlock"))
-    return (path, passphrase.text()) if dialog.ask() else None
+    with ExitStack() as stack:
+        site = None
+        with suppress(UserError):
+            site = _waiting(lambda: stack.enter_context(rehearsed(data)))
+        return OutOfOrder(tr("The database is damaged."), site).ask()
 
 
 class DamageDialog(Dialog):
@@ -59,37 +69,40 @@ class DamageDialog(Dialog):
     def __init__(self, data: Path) -> None:
         self._data = data
         backup = _waiting(lambda: newest_good_backup(data))
-        super().__init__(
-            None,
-            tr("The database is damaged"),
-            text=tr(
-                "The damaged file is never overwritten. If you restore a backup, it is set aside, "
-                "and the newer punches that can still be read from it are kept.",
-            ),
-            tone="bad",
-            width=600,
+        text = tr(
+            "A repair keeps everything that can still be read, takes the rest from a backup, and "
+            "says what was lost. The damaged file is set aside, never overwritten."
         )
+        super().__init__(None, tr("The database is damaged"), text=text, tone="bad", width=640)
         self.add_cancel(tr("Quit"))
         if backup:
-            made = f"{backup.time.astimezone():%Y-%m-%d %H:%M}"
+            made = show_moment(backup.time.astimezone())
             self.problem.say(tr("The newest good backup is from {}.").format(made), "good")
-            self.add_action(tr("Choose a backup…"), self._choose, "plain")
-            self.add_action(tr("Restore this backup"), lambda: self._restore(backup.path))
         else:
             self.problem.say(tr("There is no good backup on this computer."), "warn")
             self.add_action(tr("Start empty…"), self._start_empty, "danger")
-            self.add_action(tr("Choose a backup…"), self._choose)
+        self.add_action(tr("Choose a backup…"), self._choose, "plain")
+        self.add_action(tr("Repair"), lambda: self._restore(backup.path if backup else None))
+
+    def close_when_left(self) -> None:
+        """An admin who walks away must not leave these buttons to the public."""
+
+        def close() -> None:
+            for child in self.findChildren(QDialog):
+                child.reject()
+            self.accept()
+
+        QTimer.singleShot(_LEFT_OPEN_MS, self, close)
 
     def _choose(self) -> None:
-        if chosen := choose_portable(self):
+        if chosen := choose_backup(self):
             self._restore(*chosen)
 
-    def _restore(self, path: Path, passphrase: str = "") -> None:
+    def _restore(self, path: Path | None, passphrase: str = "") -> None:
         from facedesk.core.backup.restore import restore
 
         restored = _waiting(lambda: restore(self._data, path, passphrase))
-        text = "\n".join((restored.summary, *restored.warnings))
-        tell(self, tr("The backup is restored"), text, "good")
+        show_restored(self, restored, tr("The database is repaired"))
 
     def _start_empty(self) -> None:
         text = tr("The new site has no people and no records.")

@@ -1,36 +1,50 @@
 """The Backups tab of Settings: portable and automatic backups, restoring, and a lost key."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QShowEvent
 
 from facedesk.core.backup import portable
 from facedesk.core.backup.local import Backup, list_backups, make_backup
-from facedesk.core.backup.restore import Restored, restore
 from facedesk.core.privacy.erasure import erase_all_faces
-from facedesk.core.site.keys import KeyUnavailable, key_problems
-from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import tr
-from facedesk.gui.pages.backups.recovery import choose_portable
+from facedesk.core.site.keys import KeyLost, KeyUnavailable, key_problems
+from facedesk.core.site.losses import accept_loss, describe_loss
+from facedesk.core.system.language import show_date, show_moment, tr
+from facedesk.gui.pages.backups.dialogs import ask_and_restore, choose_backup, new_passphrase
+from facedesk.gui.pages.backups.second_place import SecondPlaceCard
 from facedesk.gui.pages.common.fields import Section, explained
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Banner, Card, EmptyState
-from facedesk.gui.widgets.dialogs import Dialog, choose_destination, confirm, tell
-from facedesk.gui.widgets.layout import STRETCH, form, row
+from facedesk.gui.widgets.dialogs import choose_destination, confirm, tell
+from facedesk.gui.widgets.layout import STRETCH, row
 from facedesk.gui.widgets.table import Column, Rows, Table
-from facedesk.gui.widgets.text import Field, Label
+from facedesk.gui.widgets.text import Label
 
 
 class BackupsSection(Section):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.hold(self._key_card(), self._portable_card(), self._automatic_card())
+        self.hold(
+            self._loss_card(),
+            self._key_card(),
+            SecondPlaceCard(context),
+            self._portable_card(),
+            self._automatic_card(),
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._load()
+
+    def _loss_card(self) -> Card:
+        def accept() -> None:
+            self.context.jobs.write(accept_loss, self._load, parent=self)
+
+        self._lost = Banner()
+        buttons = row(Button(tr("Accept the loss"), accept), STRETCH)
+        self._loss = Card(self._lost, buttons, title=tr("Records are missing"))
+        self._loss.hide()
+        return self._loss
 
     def _key_card(self) -> Card:
         self._key_problem = Banner()
@@ -48,7 +62,7 @@ class BackupsSection(Section):
     def _portable_card(self) -> Card:
         about = tr(
             "One file, locked with a passphrase, that restores everything on a new computer, faces "
-            "and PINs included. Keep it somewhere else: automatic backups share this disk."
+            "and PINs included. Erasures cannot reach it."
         )
         self._last_portable = Label(role="muted")
         buttons = row(
@@ -65,6 +79,7 @@ class BackupsSection(Section):
             "manual": tr("On request"),
             "before-upgrade": tr("Before an upgrade"),
             "before-restore": tr("Before a restore"),
+            "after-restore": tr("After a restore"),
         }
         self._backups: Rows[Backup] = Rows(
             [
@@ -91,7 +106,7 @@ class BackupsSection(Section):
         )
 
     def _made(self, backup: Backup) -> str:
-        return f"{backup.time.astimezone(self.context.zone):%Y-%m-%d %H:%M}"
+        return show_moment(backup.time.astimezone(self.context.zone))
 
     def _size(self, backup: Backup) -> str:
         return QLocale().formattedDataSize(backup.size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
@@ -103,16 +118,18 @@ class BackupsSection(Section):
         self._restore_chosen.setEnabled(bool(self._backups.rows))
         last = portable.last_portable(context.store)
         self._last_portable.setText(
-            tr("Last saved on {}").format(last.astimezone(context.zone).date())
+            tr("Last saved on {}").format(show_date(last.astimezone(context.zone)))
             if last
             else tr("None saved yet")
         )
+        self._lost.say(loss := describe_loss(context.store) or "", "bad")
+        self._loss.setVisible(bool(loss))
         # A keyring may take its time, or ask for a password.
         context.jobs.run(lambda store, _: key_problems(store), self._show_keys, parent=self)
 
     def _show_keys(self, problems: dict[str, KeyUnavailable]) -> None:
         self._key_problem.say("\n".join(map(str, problems.values())), "warn")
-        self._give_up.setVisible("face key" in problems)
+        self._give_up.setVisible(isinstance(problems.get("face key"), KeyLost))
         self._keys.setVisible(bool(problems))
 
     def _back_up(self) -> None:
@@ -128,7 +145,7 @@ class BackupsSection(Section):
         now = self.context.now()
         name = f"backup-{now.astimezone(self.context.zone).date()}{portable.SUFFIX}"
         path = choose_destination(self, tr("Save a backup"), name)
-        if path and (passphrase := self._new_passphrase()):
+        if path and (passphrase := new_passphrase(self)):
             self.context.jobs.run(
                 lambda store, progress: portable.write_portable(
                     store, path, passphrase, now, progress
@@ -138,25 +155,6 @@ class BackupsSection(Section):
                 parent=self,
             )
 
-    def _new_passphrase(self) -> str | None:
-        length = tr("At least {} characters").format(portable.SHORTEST_PASSPHRASE)
-        first, again = Field(length, secret=True), Field(secret=True)
-
-        def check() -> None:
-            portable.check_passphrase(first.text())
-            if first.text() != again.text():
-                raise UserError(tr("The two passphrases differ. Type the same one twice."))
-
-        dialog = Dialog(
-            self,
-            tr("Lock the backup"),
-            form((tr("Passphrase"), first), (tr("Once more"), again)),
-            text=tr("Write it down somewhere safe. Without it, nobody can open the backup."),
-        )
-        dialog.add_cancel()
-        dialog.add_action(tr("Save"), check)
-        return first.text() if dialog.ask() else None
-
     def _saved(self, warnings: list[str]) -> None:
         self._load()
         if warnings:
@@ -165,36 +163,18 @@ class BackupsSection(Section):
             self.context.notify(tr("The backup is saved and checked."))
 
     def _restore_file(self) -> None:
-        if chosen := choose_portable(self):
-            self._restore(chosen[0].name, *chosen)
+        if chosen := choose_backup(self):
+            question = tr("Restore {}?").format(chosen[0].name)
+            ask_and_restore(self, self.context, question, chosen, self._load)
 
     def _restore_selected(self) -> None:
         if (chosen := self._table.selected_row()) is not None:
             backup = self._backups.rows[chosen]
-            self._restore(tr("the backup of {}").format(self._made(backup)), backup.path)
-
-    def _restore(self, name: str, path: Path, passphrase: str = "") -> None:
-        text = tr(
-            "People, punches, settings and PINs go back to how they were then. What is here now "
-            "is backed up first, so this can be undone. Erased faces stay erased."
-        )
-        title = tr("Restore {}?").format(name)
-        if confirm(self, title, text, tr("Restore"), danger=True):
-            now = self.context.now()
-            self.context.jobs.run(
-                lambda store, progress: restore(store.folder, path, passphrase, now, progress),
-                self._restored,
-                title=tr("Restoring"),
-                parent=self,
-            )
-
-    def _restored(self, restored: Restored) -> None:
-        self._load()
-        text = "\n".join((restored.summary, *restored.warnings))
-        tell(self, tr("The backup is restored"), text, "good")
+            question = tr("Restore the backup of {}?").format(self._made(backup))
+            ask_and_restore(self, self.context, question, (backup.path, ""), self._load)
 
     def _recover_keys(self) -> None:
-        if chosen := choose_portable(self):
+        if chosen := choose_backup(self):
             self.context.jobs.run(
                 lambda store, _: portable.recover_keys(store, *chosen),
                 self._load,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -48,7 +49,9 @@ def withdraw_consent(parent: QWidget, context: Context, person: Person) -> None:
     )
 
 
-def erase_person(parent: QWidget, context: Context, person: Person) -> None:
+def erase_person(
+    parent: QWidget, context: Context, person: Person, done: Callable[[], object] = lambda: None
+) -> None:
     _erase(
         parent,
         context,
@@ -59,6 +62,7 @@ def erase_person(parent: QWidget, context: Context, person: Person) -> None:
         ),
         tr("Erase person"),
         lambda store, now: erasure.erase_person(store, person.id, now),
+        done,
     )
 
 
@@ -90,13 +94,13 @@ def save_pdf(parent: QWidget, context: Context, name: str, html: Callable[[Store
 def paper_buttons(
     parent: QWidget, context: Context, name: str, html: Callable[[Store], str]
 ) -> tuple[Button, Button]:
-    """Return buttons that print a paper and that save it as the PDF `name`."""
+    """Return buttons that print a document and that save it as the PDF `name`."""
+
+    def print_it() -> None:
+        context.jobs.run(lambda store, _: html(store), partial(print_html, parent), parent=parent)
+
     return (
-        Button(
-            tr("Print…"),
-            lambda: print_html(parent, html(context.store)),
-            icon="printer",
-        ),
+        Button(tr("Print…"), print_it, icon="printer"),
         Button(
             tr("Save PDF…"),
             lambda: save_pdf(parent, context, name, html),
@@ -112,13 +116,18 @@ def _erase(
     consequence: str,
     action: str,
     erase: Callable[[Store, datetime], Receipt],
+    done: Callable[[], object] = lambda: None,
 ) -> None:
+    def erased(receipt: Receipt) -> None:
+        done()
+        _show_receipt(window, context, receipt)
+
     if confirm(parent, question, consequence, action, danger=True):
         # The erasure may close whatever asked for it, and the receipt must still be shown.
         window, now = parent.window(), context.now()
         context.jobs.run(
             lambda store, _: erase(store, now),
-            lambda receipt: _show_receipt(window, context, receipt),
+            erased,
             title=tr("Erasing"),
             parent=window,
         )
@@ -129,7 +138,7 @@ def _show_receipt(parent: QWidget, context: Context, receipt: Receipt) -> None:
         parent,
         tr("Erased"),
         text=receipt_text(context.store, receipt),
-        tone="warn" if receipt.remaining else "good",
+        tone="warn" if receipt.remaining or receipt.unconfirmed_desks else "good",
         width=560,
     )
     name = f"receipt-{receipt.number}.pdf"

@@ -1,6 +1,7 @@
 """The Privacy tab of Settings: the notice, papers to print, retention and the audit log."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QPlainTextEdit, QWidget
@@ -9,10 +10,11 @@ from facedesk.core.privacy import consent, documents
 from facedesk.core.privacy.erasure import Reason
 from facedesk.core.privacy.retention import Expiring, expiring_faces
 from facedesk.core.site.opening import Store
-from facedesk.core.system.language import tr
-from facedesk.gui.pages.common.fields import Section, explained
+from facedesk.core.system.language import LANGUAGES, show_date, tr
+from facedesk.gui.pages.common.fields import Choice, Section, explained
 from facedesk.gui.pages.privacy.actions import erase_face, paper_buttons
 from facedesk.gui.pages.privacy.audit import AuditCard
+from facedesk.gui.pages.privacy.dropped import DroppedCard
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
 from facedesk.gui.widgets.cards import Card
@@ -28,7 +30,7 @@ class PrivacySection(Section):
         self._expiring: Rows[Expiring] = Rows(
             [
                 Column(tr("Unused face"), lambda face: face.person.name),
-                Column(tr("Last used"), lambda face: str(face.last_used), 130),
+                Column(tr("Last used"), lambda face: show_date(face.last_used), 130),
                 Column(tr("Days left"), lambda face: str(face.days_left), 110, right=True),
             ]
         )
@@ -37,12 +39,14 @@ class PrivacySection(Section):
         advice = Label(tr("A check-in keeps a face. Days count while the desk runs."), "muted")
         self._expiry = boxed(column(self._table, row(advice, STRETCH, erase)))
         self._expiry.hide()
-        self.hold(self._papers(), self._retention(), AuditCard(context))
+        self._dropped = DroppedCard(context)
+        self.hold(self._papers(), self._retention(), self._dropped, AuditCard(context))
         context.changed.connect(self._load)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._load()
+        self._dropped.load()
 
     def _papers(self) -> Card:
         context = self.context
@@ -96,7 +100,10 @@ class PrivacySection(Section):
         if self.isVisible():
             now = self.context.now()
             self.context.jobs.run(
-                lambda store, _: expiring_faces(store, now), self._show_expiring, parent=self
+                lambda store, _: expiring_faces(store, now),
+                self._show_expiring,
+                parent=self,
+                replaces="expiring",
             )
 
     def _show_expiring(self, faces: list[Expiring]) -> None:
@@ -115,14 +122,27 @@ class PrivacySection(Section):
         store = self.context.store
         editor = QPlainTextEdit(consent.notice_template(store), tabChangesFocus=True)
         editor.setAccessibleName(tr("Notice"))
-        editor.setMinimumHeight(340)
+        editor.setMinimumHeight(280)
+        language = Choice()
+        language.setAccessibleName(tr("Language"))
+        for code, name in {"": tr("Every language"), **LANGUAGES}.items():
+            language.addItem(name, code)
+        language.activated.connect(
+            lambda: editor.setPlainText(consent.notice_template(store, language.currentData()))
+        )
         advice = tr(
             "$organisation and $months are filled in for you. People who have already agreed keep "
             "the wording that they saw. Leave it empty for the standard notice."
         )
-        dialog = Dialog(self, tr("Edit the notice"), (editor, 1), text=advice, width=720)
+        dialog = Dialog(self, tr("Edit the notice"), language, (editor, 1), text=advice, width=720)
         dialog.add_cancel()
-        dialog.add_action(
-            tr("Save"), lambda: consent.set_notice_template(store, editor.toPlainText())
+        self.context.jobs.add_write(
+            dialog,
+            tr("Save"),
+            lambda: partial(
+                consent.set_notice_template,
+                template=editor.toPlainText(),
+                language=language.currentData(),
+            ),
         )
         dialog.ask()

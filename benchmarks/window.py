@@ -23,7 +23,7 @@ import cv2
 import numpy as np
 import psutil
 from figures import Figure, show
-from material import COMMAND, DATA, recommended_models, scratch
+from material import COMMAND, DATA, ROOT, recommended_models, scratch
 
 from facedesk.core.faces.face_data import add_shots
 from facedesk.core.faces.matching.gallery import template_bytes
@@ -60,7 +60,7 @@ def measure(executable: str = "") -> Iterator[Figure]:
         if sys.platform == "linux" and "DISPLAY" not in os.environ:
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         queue = _film(work / "queue.avi", stay=12, gap=0, rounds=6)
-        arrivals = _film(work / "arrivals.avi", stay=15, gap=15)
+        arrivals = _film(work / "arrivals.avi", stay=15, gap=45)
         lobby = _film(work / "lobby.avi", stay=0, gap=15)
         command = [executable] if executable else COMMAND
         for name, site in sites.items():
@@ -99,7 +99,7 @@ def _smoothness(site: Folders, video: Path, name: str) -> Iterator[Figure]:
 
 def _wait_for_an_answer(site: Folders, video: Path, name: str) -> Iterator[Figure]:
     """With no photo-attack model the card waits for a turn of the head, at the person's pace."""
-    seen = _watch(site, video)
+    seen = _watch(site, video, 10)
     answer = "the request to turn" if name == "built-in" else "the card"
     waits = seen["turns" if name == "built-in" else "cards"]
     got_it = f"{len(waits)} of {seen['arrivals']} arrivals got it"
@@ -146,8 +146,8 @@ def _running(
             process.terminate()
 
 
-def _watch(site: Folders, video: Path) -> dict:
-    probe = [sys.executable, Path(__file__).with_name("window_probe.py"), str(SECONDS)]
+def _watch(site: Folders, video: Path, seconds: int = SECONDS) -> dict:
+    probe = [sys.executable, Path(__file__).with_name("window_probe.py"), str(seconds)]
     return json.loads(subprocess.check_output([*probe, *_options(site, video)], timeout=120))
 
 
@@ -182,15 +182,29 @@ def _frames(person: str, visit: int) -> list[np.ndarray]:
 
 
 def _film(path: Path, stay: int, gap: int, rounds: int = 1) -> Path:
-    """Each comer stays for `stay` frames, after `gap` frames of a bare wall with sensor noise."""
+    """Each comer stays for `stay` frames, after `gap` frames of the empty room with sensor noise.
+
+    It is staged: all are cut out and set in one room. A white corner marks the frames with a face.
+    """
+    sys.path.append(str(ROOT / "tests"))
+    from support.staging import cut_out, emptied
+
     random = np.random.default_rng(0)
+    room = emptied(_frames(next(iter(COMERS)), 2)[0])
     video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), RATE, (1280, 720))
-    for person in [*COMERS] * rounds:
+
+    def write(frame: np.ndarray, mark: int) -> None:
+        large = cv2.resize(frame, (960, 720))
+        wide = cv2.copyMakeBorder(large, 0, 0, 160, 160, cv2.BORDER_REPLICATE)
+        wide[:8, :8] = mark
+        video.write(wide)
+
+    comers = [[cut_out(room, frame) for frame in _frames(person, 2)[:stay]] for person in COMERS]
+    for frames in comers * rounds:
         for _ in range(gap):
-            video.write(random.integers(86, 94, (720, 1280, 3), np.uint8))
-        for frame in islice(cycle(_frames(person, 2)), stay):
-            large = cv2.resize(frame, (960, 720))
-            video.write(cv2.copyMakeBorder(large, 0, 0, 160, 160, cv2.BORDER_REPLICATE))
+            write(cv2.add(room, random.integers(0, 4, room.shape, np.uint8)), 0)
+        for frame in islice(cycle(frames), stay):
+            write(frame, 255)
     video.release()
     return path
 

@@ -9,14 +9,11 @@ from PySide6.QtWidgets import QApplication
 
 from facedesk.core.faces.pipeline import Scene
 from facedesk.core.faces.vision.camera import Frame
-from facedesk.core.faces.vision.quality import Hint
 from facedesk.gui.services.display import start_qt
 from facedesk.gui.shell.window import Window
 from facedesk.main import main
 
 TICK_MS = 5
-BARE_WALL = 10
-"""The picture of an empty room varies by fewer grey levels than this."""
 
 
 class Probe(QObject):
@@ -54,14 +51,14 @@ class Probe(QObject):
         window.live.stage.card.changed.connect(self._note_card)
 
     def _note_frame(self, frame: Frame) -> None:
-        occupied = frame.image[::40, ::40].std() > BARE_WALL
+        occupied = frame.image[:4, :4].mean() > 127
         if occupied and not self._occupied:
             self.seen["arrivals"] += 1
             self._waiting_since = dict.fromkeys(("cards", "turns"), frame.time)
         self._occupied = occupied
 
     def _note_scene(self, scene: Scene) -> None:
-        if scene.hint is Hint.FACE_CAMERA:
+        if scene.turn_seconds is not None:
             self._answered("turns")
 
     def _note_card(self) -> None:

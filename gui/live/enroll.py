@@ -200,7 +200,7 @@ class EnrollPanel(Panel):
         known = find_person(self.context.store, draft.person_id)
         language = known.language if known else ""
         self._agreement = questions.ask_consent(self, self.context, draft.name, language)
-        if not self._agreement:
+        if not self._agreement and self.isVisible():
             self.shots.drop(self.shots.shots)
             self._way.choose(_NO_FACE)
         return self._agreement is not None

@@ -1,4 +1,6 @@
+import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -49,3 +51,18 @@ def test_set_up_leads_straight_to_the_first_check_in(desk, folders, monkeypatch)
     with open_store(folders.data) as store:
         assert is_set_up(store)
         assert punches(store) == [("1", "in", "face")]
+
+
+def test_a_site_of_the_last_release_shows_progress_while_it_is_upgraded(desk, folders, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format-1", folders.data)
+    shown, usual = [], QApplication.processEvents
+
+    def note_dialog():
+        usual()
+        if dialog := QApplication.activeModalWidget():
+            shown.append((dialog.windowTitle(), dialog.bar.value()))
+
+    monkeypatch.setattr(QApplication, "processEvents", note_dialog)
+    desk.run(lambda: desk.sees("Today"))
+    assert {title for title, _ in shown} == {"Upgrading your records"}
+    assert len(set(shown)) > 1

@@ -8,7 +8,8 @@ from facedesk.gui.widgets.dialogs import Shade
 from support.desk import ADA, enrolled, pause
 from support.qt import answering, click, visible
 
-SCREEN = QSize(1024, 700)
+SCREEN = QSize(1024, 624)
+"""As narrow as an old monitor, and as low as 1080p at 150% less a taskbar and a title bar."""
 LONG_NAME = "Maria de los Ángeles Featherstonehaugh-Cholmondeley"
 
 

@@ -1,6 +1,7 @@
 """The desk's state machine, on a real site and with no window."""
 
 from datetime import UTC, date, datetime, timedelta
+from random import Random
 
 import pytest
 
@@ -303,3 +304,31 @@ def test_a_picture_is_counted_once_however_long_it_is_held(lobby):
     lobby.wait(10, in_view=picture)
     lobby.step_up(UNKNOWN)
     assert [each.count for each in refused_pictures(lobby.store, lobby.time)] == [1]
+
+
+def test_whatever_is_pressed_in_any_order_a_punch_is_of_someone_who_proved_it(lobby):
+    random, desk = Random(7), lobby.desk
+    set_badge(lobby.store, "3", "c33")
+    twins = Verdict(Outcome.AMBIGUOUS, "", 3, 9, None, (Candidate("2", 9), Candidate("3", 1)))
+
+    def press_any():
+        if desk.result and (offers := desk.result.offers + desk.result.answers):
+            lobby.press(random.choice(offers).text)
+
+    def use_pin():
+        desk.ask_id()
+        lobby.type(*random.choice([("2", "2462"), ("3", "2463"), ("1", "2463")]))
+
+    moves = [
+        lambda: desk.see(scene(random.choice([ADA, UNKNOWN, twins]))),
+        lambda: desk.scan(*[random.choice(["c33", "nobody"])] * 2),
+        lambda: lobby.wait(random.choice([1, 40, 9000])),
+        *(desk.ask_visitor, desk.close_form, lobby.settle, press_any, use_pin),
+    ]
+    proofs = set()
+    for _ in range(400):
+        random.choice(moves)()
+        proofs |= {(person, method) for person, _, method in lobby.punches}
+    by_ben = {("2", "pin"), ("2", "face+pin")}
+    assert proofs == {("1", "face"), ("3", "pin"), ("3", "badge"), *by_ben}
+    assert lobby.told == []

@@ -18,6 +18,7 @@ from facedesk.gui.demo.camera import in_the_room
 from facedesk.gui.shell.window import Window
 from facedesk.main import main
 from support.qt import answering, click, fill, press_keys, words
+from support.systems import once_free
 
 PATIENCE = 120
 """Seconds. A first run converts the networks, and the machine may be busy."""
@@ -74,11 +75,15 @@ class FrontDesk:
 
     def run(self, story, *options):
         """Launch FaceDesk, call `story()` once its window is open, and quit."""
-        faults, hook = [], sys.excepthook
+        faults, sightings, hook = [], [], sys.excepthook
 
         def play():
             windows = QApplication.topLevelWidgets()
             if not (open_now := [w for w in windows if isinstance(w, Window) and w.isVisible()]):
+                return
+            # On Windows this timer can overtake what the window queued as it opened.
+            sightings.append(True)
+            if len(sightings) == 1:
                 return
             waiting.stop()
             # The window would turn a bug in a slot into a notice; here it must fail the test.
@@ -110,14 +115,14 @@ class FrontDesk:
         self.camera.mkdir(exist_ok=True)
         draft = self.camera.with_name("frame.bmp")
         cv2.imwrite(str(draft), in_the_room(photo) if photo else self.empty_room)
-        draft.replace(self.camera / "frame.bmp")
+        once_free(draft.replace, self.camera / "frame.bmp")
         for old in self.camera.glob("*.jpg"):
-            old.unlink()
+            once_free(old.unlink)
 
     def play(self, visit):
         """Put a folder of JPEG frames in front of the camera."""
         shutil.copytree(visit, self.camera, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        (self.camera / "frame.bmp").unlink(missing_ok=True)
+        once_free((self.camera / "frame.bmp").unlink, missing_ok=True)
 
     def step_up(self, person, photo=0):
         """Have one of `SAMPLE_PEOPLE` stand at the desk."""

@@ -2,7 +2,9 @@
 
 import stat
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ WINDOWS = sys.platform == "win32"
 AWKWARD_NAME = "José 李 #1 %41" + ("" if WINDOWS else "?")
 """A folder name with whatever this system allows that means something in a URL."""
 not_on_windows = pytest.mark.skipif(WINDOWS, reason="needs POSIX")
+needs_torch = pytest.mark.skipif(find_spec("torch") is None, reason="needs torch")
 
 
 def move_home(monkeypatch, home):
@@ -31,6 +34,15 @@ def move_keys(monkeypatch, folder):
 def is_private(path):
     """Windows has no modes. There, a file takes the permissions of the user's folder."""
     return WINDOWS or stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+
+
+def once_free(change, *arguments, **options):
+    """Replace or delete a file that another thread keeps reading, which Windows may refuse."""
+    for _ in range(200):
+        with suppress(PermissionError):
+            return change(*arguments, **options)
+        time.sleep(0.007)
+    return change(*arguments, **options)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Final, cast
 import cv2
 import numpy as np
 
-from facedesk.core.faces.vision.camera_sources import Feed, Frame
+from facedesk.core.faces.vision.camera_feed import Feed, Frame
 from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.images import read_photo
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, Signal
 
 from facedesk.core.faces.vision.camera import CameraStatus, Capture, Frame
-from facedesk.core.faces.vision.camera_sources import Feed, open_feed
+from facedesk.core.faces.vision.camera_feed import Feed
+from facedesk.core.faces.vision.camera_sources import open_feed
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr

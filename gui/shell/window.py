@@ -10,7 +10,8 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QPaintEvent, QSho
 from PySide6.QtWidgets import QApplication, QWidget
 
 from facedesk.core.faces.vision.camera import VIDEO_SUFFIXES
-from facedesk.core.faces.vision.camera_sources import Feed, open_feed
+from facedesk.core.faces.vision.camera_feed import Feed
+from facedesk.core.faces.vision.camera_sources import open_feed
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.awake import WakeLock
 from facedesk.core.system.language import tr

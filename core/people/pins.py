@@ -13,7 +13,7 @@ from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person
 from facedesk.core.records.text import check_text, normal_id, tidy
 from facedesk.core.site import audit
-from facedesk.core.site.keys import key_problems, new_pin_key, pin_key
+from facedesk.core.site.keys import check_lost, new_pin_key, pin_key
 from facedesk.core.site.roles import require
 from facedesk.core.store import credentials
 from facedesk.core.store.credentials import Kind
@@ -116,8 +116,7 @@ def matches(store: Store, pin: str, digest: str | None) -> bool:
 
 def reset_pins(store: Store) -> None:
     """Give up on a lost PIN key. Every PIN and badge, the operators' too, has to be set again."""
-    if "pin key" not in key_problems(store):
-        raise UserError(tr("The PIN key is not lost, so there is nothing to reset."))
+    check_lost(store, "pin key")
     with store.transaction():
         credentials.delete_digests(store)
         new_pin_key(store)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from facedesk.core.faces.pipeline import Scene
 from facedesk.core.faces.vision.camera import Frame
+from facedesk.core.faces.vision.quality import Hint
 from facedesk.gui.services.display import start_qt
 from facedesk.gui.shell.window import Window
 from facedesk.main import main
@@ -58,7 +59,7 @@ class Probe(QObject):
         self._occupied = occupied
 
     def _note_scene(self, scene: Scene) -> None:
-        if scene.turn_seconds is not None:
+        if scene.hint is Hint.FACE_CAMERA:
             self._answered("turns")
 
     def _note_card(self) -> None:

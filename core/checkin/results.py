@@ -79,9 +79,8 @@ def refused_face(verdict: Verdict, use_pin: Act, is_news: bool) -> Result:
         advice = tr("Use your PIN or badge, or sign in as a visitor.")
     else:
         icon, headline = "eye-slash", tr("Could not confirm it's you")
-        advice = " ".join(
-            (verdict.reason, tr("Step away and try again, or use your PIN or badge."))
-        )
+        remedy = tr("Step away and try again, or use your PIN or badge.")
+        advice = f"{verdict.reason} {remedy}"
     offers = (Offer(tr("Use my PIN"), use_pin),)
     chime: Literal["refused"] | None = "refused" if is_news else None
     status = tr("Not checked in")

@@ -3,12 +3,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings, is_set_up
 from facedesk.gui.live.preview import Preview
 from facedesk.gui.pages.settings.camera import CameraChoice
+from facedesk.gui.shell.upgrading import UpgradeDialog
 from facedesk.main import main
 from support.cameras import plug_in
 from support.desk import ADA, punches
@@ -55,14 +56,13 @@ def test_set_up_leads_straight_to_the_first_check_in(desk, folders, monkeypatch)
 
 def test_a_site_of_the_last_release_shows_progress_while_it_is_upgraded(desk, folders, monkeypatch):
     shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format-1", folders.data)
-    shown, usual = [], QApplication.processEvents
+    ended = []
 
-    def note_dialog():
-        usual()
-        if dialog := QApplication.activeModalWidget():
-            shown.append((dialog.windowTitle(), dialog.bar.value()))
+    def note_and_close(dialog):
+        ended.append((dialog.isVisible(), dialog.bar.value() > 0))
+        QDialog.accept(dialog)
 
-    monkeypatch.setattr(QApplication, "processEvents", note_dialog)
-    desk.run(lambda: desk.sees("Today"))
-    assert {title for title, _ in shown} == {"Upgrading your records"}
-    assert len(set(shown)) > 1
+    monkeypatch.setattr(UpgradeDialog, "accept", note_and_close)
+    for _ in range(2):
+        desk.run(lambda: desk.sees("Today"))
+    assert ended == [(True, True)]

@@ -22,7 +22,7 @@ from facedesk.gui.widgets.layout import STRETCH, column, follow_language, row, s
 from facedesk.gui.widgets.text import Field, Label
 
 _NAMESAKES_IN_VIEW: Final = 4
-_AROUND_NOTICE: Final = 310
+_AROUND_NOTICE: Final = 350
 
 
 class ConsentDialog(Dialog):

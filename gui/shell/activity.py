@@ -25,6 +25,10 @@ _UNEVEN_MS: Final = 30
 _LONGEST_PAUSE_MS: Final = 300
 
 
+class _HeldKey(QKeyEvent):
+    """A copy, which passes every filter when it is sent on."""
+
+
 class Activity(QObject):
     """Watches windows rather than the application, whose every event would pass through Python."""
 
@@ -38,7 +42,6 @@ class Activity(QObject):
         self._run: list[QKeyEvent] = []
         """The presses that may be the start of a scan, by their own timestamps."""
         self._held: list[tuple[QWindow, QKeyEvent]] = []
-        self._typing = False
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._release)
 
@@ -49,7 +52,7 @@ class Activity(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind in _KEYS and isinstance(watched, QWindow) and isinstance(event, QKeyEvent):
-            return not self._typing and self._holds(watched, event)
+            return not isinstance(event, _HeldKey) and self._holds(watched, event)
         if kind in _POINTING:
             self._release()
         if kind in _POINTING or kind == QEvent.Type.MouseMove:
@@ -73,7 +76,7 @@ class Activity(QObject):
         is_quick = run and key.timestamp() - run[0].timestamp() <= _SLOWEST_KEY_MS * len(run)
         if key.key() in _ENDS and len(run) >= _SHORTEST_CODE and is_quick:
             held, self._held = [*self._held, (window, _copy(key))], []
-            self.scanned.emit(read_scan(run), partial(self._type, held))
+            self.scanned.emit(read_scan(run), partial(_type, held))
             return True
         self._release()
         self.touched.emit(window)
@@ -90,19 +93,13 @@ class Activity(QObject):
         held, self._held = self._held, []
         if held and isValid(held[0][0]):
             self.touched.emit(held[0][0])
-        self._type(held)
+        _type(held)
 
-    def _type(self, keys: list[tuple[QWindow, QKeyEvent]]) -> None:
-        for window, key in keys:
-            if isValid(window):
-                self._typing = True
-                # Cleared from the event loop too, since a key may open a dialog that runs its own.
-                QTimer.singleShot(0, self, self._stop_typing)
-                QCoreApplication.sendEvent(window, key)
-                self._stop_typing()
 
-    def _stop_typing(self) -> None:
-        self._typing = False
+def _type(keys: list[tuple[QWindow, QKeyEvent]]) -> None:
+    for window, key in keys:
+        if isValid(window):
+            QCoreApplication.sendEvent(window, key)
 
 
 def _is_a_letter(key: QKeyEvent) -> bool:
@@ -112,6 +109,6 @@ def _is_a_letter(key: QKeyEvent) -> bool:
 
 def _copy(key: QKeyEvent) -> QKeyEvent:
     native = (key.nativeScanCode(), key.nativeVirtualKey(), key.nativeModifiers())
-    copy = QKeyEvent(key.type(), key.key(), key.modifiers(), *native, key.text())
+    copy = _HeldKey(key.type(), key.key(), key.modifiers(), *native, key.text())
     copy.setTimestamp(key.timestamp())
     return copy

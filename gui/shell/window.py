@@ -9,7 +9,6 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QPaintEvent, QShowEvent, QWindow
 from PySide6.QtWidgets import QApplication, QWidget
 
-from facedesk.core.faces.vision.camera import VIDEO_SUFFIXES
 from facedesk.core.faces.vision.camera_feed import Feed
 from facedesk.core.faces.vision.camera_sources import open_feed
 from facedesk.core.site.settings import change_settings
@@ -28,8 +27,9 @@ from facedesk.gui.shell.rail import Rail
 from facedesk.gui.shell.scans import Scans
 from facedesk.gui.shell.second_screen import SecondScreen
 from facedesk.gui.shell.session import Logout
+from facedesk.gui.shell.sources import Sources
 from facedesk.gui.shell.status import StatusBar, Toast
-from facedesk.gui.widgets.dialogs import choose_file, tell
+from facedesk.gui.widgets.dialogs import tell
 from facedesk.gui.widgets.layout import column, row
 from facedesk.gui.widgets.theme import Tone, apply_theme
 from facedesk.resources import RESOURCES
@@ -61,8 +61,8 @@ class Window(QWidget):
         self.wake_lock = WakeLock()
         self.logout = Logout(self)
         self.kiosk = self._bare = self._painted = self._started = False
-        self._settings = context.settings
-        self._source = context.settings.camera if source is None else source
+        self._sources = Sources(context, self.camera, self.recognition, source)
+        self._was_office = context.settings.office
         self._problem = ""
         self._activity = Activity(self)
         self._lay_out()
@@ -83,7 +83,7 @@ class Window(QWidget):
         self._started = True
         self._hub.start()
         if not self._is_office:
-            self._start_watching()
+            self._sources.start()
             self.second_screen.follow_screens()
 
     def stop(self) -> None:
@@ -109,7 +109,7 @@ class Window(QWidget):
         panel = None if at_home else self.live.panels.get(place)
         self.live.show_panel(panel)
         if panel and self._started:
-            self._start_watching()
+            self._sources.start()
         if panel or at_home:
             self._pages.setCurrentWidget(self.live if panel else self._office_home)
         else:
@@ -178,7 +178,8 @@ class Window(QWidget):
         self.context.operator_changed.connect(
             lambda: self._status.show_operator(self.context.operator)
         )
-        self._status.camera_requested.connect(self._play_camera)
+        self._status.camera_requested.connect(self._sources.play_camera)
+        self._sources.video_playing.connect(self._status.back.setVisible)
         self._status.leave_requested.connect(self._leave_kiosk)
         self.lock.relocked.connect(self._put_away)
         self.context.changed.connect(self._follow_settings)
@@ -227,7 +228,7 @@ class Window(QWidget):
         self.go("check-in")
         for panel in self.live.panels.values():
             panel.forget()
-        self._play_camera()
+        self._sources.play_camera()
         self._set_bare(self.kiosk)
 
     def _let_admin_in(self) -> None:
@@ -265,34 +266,18 @@ class Window(QWidget):
             self.live.panel.choose_photos()
 
     def _play_video(self) -> None:
-        kinds = tr("Videos ({})").format(" ".join(f"*{end}" for end in VIDEO_SUFFIXES))
-        if self.lock.unlock(ADMIN) and (path := choose_file(self, tr("Play a video"), kinds)):
-            self.camera.play(str(path))
-            self._status.back.show()
+        if self.lock.unlock(ADMIN):
+            self._sources.choose_video(self)
 
     def _play_demo(self) -> None:
         if self.lock.unlock():
             self.demo_requested.emit()
 
-    def _start_watching(self) -> None:
-        if not self.recognition.isRunning():
-            self.recognition.start()
-            self._play_camera()
-
-    def _play_camera(self) -> None:
-        self._status.back.hide()
-        if self.recognition.isRunning():
-            self.camera.play(self._source, self.context.settings.camera_rotation)
-
     def _follow_settings(self) -> None:
-        before, now = self._settings, self.context.settings
-        self._settings = now
-        apply_theme(now.theme)
-        if now.camera != before.camera:
-            self._source = now.camera
-        if (now.camera, now.camera_rotation) != (before.camera, before.camera_rotation):
-            self._play_camera()
-        if now.office != before.office:
+        settings = self.context.settings
+        apply_theme(settings.theme)
+        if settings.office != self._was_office:
+            self._was_office = settings.office
             self._rail.set_office(self._is_office)
             self.go("check-in")
 

@@ -56,6 +56,7 @@ def test_the_notice_fits_and_the_window_is_dimmed_only_while_it_is_open(desk, si
         click(dialog, "I do not agree")
 
     def story():
+        desk.window.resize(SCREEN)
         desk.click("Enroll")
         desk.fill("Name", LONG_NAME)
         with answering(read):

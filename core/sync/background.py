@@ -20,7 +20,7 @@ from facedesk.core.system.language import tr
 HEARTBEAT: Final = 300.0
 """After this many idle seconds a desk says that it is still there. That adds nothing to a log."""
 
-_GLANCE: Final = 0.05
+_GLANCE: Final = 0.1
 """How often the desk's own file is looked at for new writes, which costs the hub nothing."""
 _RETRIES: Final = (0.5, 1, 2, 5, 10, 15)
 _log: Final = logging.getLogger(__name__)

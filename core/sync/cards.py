@@ -1,8 +1,8 @@
 """The desks' cards: their doors' names, their clocks, and the site's keys."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Final
 
 from facedesk.core.site import keys
@@ -21,42 +21,60 @@ _NOISE: Final = 20
 
 class Cards:
     def __init__(
-        self, store: Store, sealer: Sealer, charter: Charter, clock: Callable[[], float] = time.time
+        self, store: Store, sealer: Sealer, charter: Charter, clock: Callable[[], float]
     ) -> None:
         self._store, self._sealer, self._charter, self._clock = store, sealer, charter, clock
+        self._open = lru_cache(2 * len(charter.members))(sealer.card)
+        self._id = store.desk_id
         self._cards: dict[str, Card] = {}
-        self._drift = 0
+        self._known: dict[str, DeskRow] = {}
+        self._door, self._drift = "", 0
         self._keys: dict[str, bytes] = {}
         self._tried: object = None
 
     def read(self, view: View) -> None:
         """Open the cards, and give each desk a row in which to note how far its log is read."""
-        opened = {desk: self._sealer.card(desk, seen.card) for desk, seen in view.desks.items()}
+        opened = {desk: self._open(desk, seen.card) for desk, seen in view.desks.items()}
         self._cards = {desk: card for desk, card in opened.items() if card}
-        drift, old = round(self._clock()) - view.time, self._cards.get(self._store.desk_id)
+        drift, old = round(self._clock()) - view.time, self._cards.get(self._id)
         self._drift = old.drift if old and abs(old.drift - drift) < _NOISE else drift
-        self._save({})
+        self._door = load_settings(self._store).door
+        cards = self._cards | {self._id: Card(self._door, self._drift, {})}
+        known, rows = desks.known_desks(self._store), []
+        for desk in (*self._charter.members, *self._charter.removed):
+            last = known.get(desk) or DeskRow(desk, desk[:8], False, None, 0)
+            card = cards.get(desk) or last
+            removed = desk in self._charter.removed
+            rows.append(DeskRow(desk, card.door or last.door, removed, last.heard, card.drift))
+        self._known = {row.desk: row for row in rows}
+        self._save([row for row in rows if row != known.get(row.desk)])
 
     def note_heard(self, view: View) -> None:
         """Call it once all in `view` has been read: what the desks had by then is now here."""
-        heard = {desk: seen.heard for desk, seen in view.desks.items() if seen.heard}
-        self._save(heard | {self._store.desk_id: view.time})
+        times = {desk: seen.heard for desk, seen in view.desks.items()} | {self._id: view.time}
+        self._save(
+            [
+                row._replace(heard=time)
+                for desk, row in self._known.items()
+                if (time := times.get(desk)) and abs(time - (row.heard or 0)) >= _NOISE
+            ]
+        )
 
     def own_if_changed(self) -> bytes | None:
         """Return this desk's sealed card, unless the hub has it already."""
-        store, old = self._store, self._cards.get(self._store.desk_id)
-        card = Card(load_settings(store).door, self._drift, self._keys)
-        return None if card == old else self._sealer.seal_card(store.desk_id, card)
+        card = Card(self._door, self._drift, self._keys)
+        return None if card == self._cards.get(self._id) else self._sealer.seal_card(self._id, card)
 
     def share_keys(self) -> None:
         """Take from the other desks any of the site's keys that this one lacks."""
         store = self._store
         wanted = {kind: store.fact(kind) for kind in keys.KEYS}
-        offered = {keys.key_name(k): k for card in self._cards.values() for k in card.keys.values()}
+        offered = {key for card in self._cards.values() for key in card.keys.values()}
         if (wanted, offered) == self._tried:
             return
+        by_name = {keys.key_name(key): key for key in offered}
         for kind in keys.key_problems(store):
-            if key := offered.get(wanted[kind]):
+            if key := by_name.get(wanted[kind]):
                 if kind == "face key":
                     keys.keep_face_key(key)
                 else:
@@ -70,21 +88,7 @@ class Cards:
                 if wanted[kind]:
                     self._keys[kind] = fetch(store)
 
-    def _save(self, heard: dict[str, int]) -> None:
-        known, charter, rows = desks.known_desks(self._store), self._charter, []
-        for desk in (*charter.members, *charter.removed):
-            row = known.get(desk) or DeskRow(desk, desk[:8], False, None, 0)
-            if card := self._cards.get(desk):
-                row = row._replace(door=card.door or row.door, drift=card.drift)
-            if desk == self._store.desk_id:
-                row = row._replace(
-                    door=load_settings(self._store).door or row.door, drift=self._drift
-                )
-            if desk in heard and abs(heard[desk] - (row.heard or 0)) >= _NOISE:
-                row = row._replace(heard=heard[desk])
-            row = row._replace(removed=desk in charter.removed)
-            if row != known.get(desk):
-                rows.append(row)
+    def _save(self, rows: list[DeskRow]) -> None:
         if rows:
             with self._store.transaction():
                 desks.put_desks(self._store, rows)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
 
-from facedesk.core.privacy.sweeping import sweep
+from facedesk.core.privacy.sweeping import sweep, unswept_at_second_place
 from facedesk.core.store import arrivals, desks, erasures, log
 from facedesk.core.store.database import Store
 from facedesk.core.store.desks import Position
@@ -51,7 +51,7 @@ class Exchange:
     ) -> None:
         self._store, self._hub, self._progress, self._clock = store, hub, progress, clock
         self._is_open = self._met_damage = False
-        self._tried_to_sweep: set[str] = set()
+        self._unfinished: set[str] = set()
         self._logs: list[Logs] = []
         self._people_revision: int | None = None
 
@@ -160,13 +160,15 @@ class Exchange:
         with store.snapshot():
             # One made since the last sending has yet to reach the hub.
             due = set() if log.count_changes(store) else set(desks.to_confirm(store))
-        waiting = erasures.unswept(store)
-        if try_again or waiting - self._tried_to_sweep:
-            self._tried_to_sweep = set() if sweep(store) else waiting
-        if due := due - erasures.unswept(store):
-            with store.transaction():
-                desks.confirm(store, due)
-        return bool(due)
+        waiting = due | erasures.unswept(store)
+        if not waiting or (waiting == self._unfinished and not try_again):
+            return False
+        sweep(store)
+        done = set() if unswept_at_second_place(store) else due - erasures.unswept(store)
+        self._unfinished = waiting - done if due else set()
+        with store.transaction():
+            desks.confirm(store, done)
+        return bool(done)
 
     def _totals(self) -> Exchanged:
         return Exchanged(

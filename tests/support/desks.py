@@ -91,5 +91,5 @@ def contents(store):
 
 def copy_of(store, folder):
     """Copy a desk's whole data folder, as a disk image would."""
-    store.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    store.checkpoint()
     return shutil.copytree(store.folder, folder, ignore=shutil.ignore_patterns("*-shm", "*.lock"))

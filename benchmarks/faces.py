@@ -27,8 +27,8 @@ from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 
 TO_BEAT = "facenet-pytorch, `min_face_size=80`"
-TIMES_FASTER = dict(zip(ENCODERS, (5, 3), strict=True))
-ROUNDS = 5
+TIMES_FASTER = dict(zip(ENCODERS, (5, 10), strict=True))
+ROUNDS = 3
 
 
 def measure() -> Iterator[Figure]:
@@ -39,8 +39,8 @@ def measure() -> Iterator[Figure]:
             facedesk(data, models, "models", "use", ENCODERS[title])
         yield from folders(work, sites, models)
         yield from new_faces(sites, models)
-        yield from following(sites["With FaceNet"], models)
-        yield from large_gallery(sites["With FaceNet"], models)
+        yield from following(sites["EdgeFace"], models)
+        yield from large_gallery(sites["EdgeFace"], models)
 
 
 def folders(work: Path, sites: dict[str, Path], models: Path) -> Iterator[Figure]:
@@ -57,7 +57,7 @@ def folders(work: Path, sites: dict[str, Path], models: Path) -> Iterator[Figure
     peer = peers.facenet_pytorch(80)
     for number, (job, (photos, command, *options)) in enumerate(jobs.items()):
         folder = DATA / "webcam" if photos is frames else linked(work / f"job {number}", photos)
-        sample = photos[:: len(photos) // 100]
+        sample = photos[:: len(photos) // 50]
         each, _ = timed(lambda path: peer(cv2.imread(str(path))), sample)
         peer_rate = 1000 / fmean(each)
         yield Figure(f"{job}: {TO_BEAT}", peer_rate, "photos/s")
@@ -65,21 +65,23 @@ def folders(work: Path, sites: dict[str, Path], models: Path) -> Iterator[Figure
             began = perf_counter()
             facedesk(data, models, command, folder, *options)
             rate = len(photos) / (perf_counter() - began)
-            yield Figure(f"{title}, {rate:.0f} photos/s", rate / peer_rate, "x", at_least=5)
+            yield Figure(
+                f"{title}, {rate:.0f} photos/s", rate / peer_rate, "x", at_least=TIMES_FASTER[title]
+            )
 
 
 def new_faces(sites: dict[str, Path], models: Path) -> Iterator[Figure]:
     """Every frame is searched from scratch. Contenders take turns, so that drift hits all alike."""
-    frames = [read_photo(path) for path in find_photos(DATA / "webcam" / "live")[::12]]
-    built_in, fused = sites.values()
-    with open_store(built_in) as first, open_store(fused) as second:
+    frames = [read_photo(path) for path in find_photos(DATA / "webcam" / "live")[::20]]
+    built_in, edgeface = sites.values()
+    with open_store(built_in) as first, open_store(edgeface) as second:
         contenders = {
             "face_recognition": searching(peers.face_recognition(), 128),
             "face_recognition, quarter-size frame": searching(peers.face_recognition(4), 128),
             "facenet-pytorch": searching(peers.facenet_pytorch(), 512),
             TO_BEAT: searching(peers.facenet_pytorch(80), 512),
             "Built-in": afresh(Recogniser(first, models)),
-            "With FaceNet": afresh(Recogniser(second, models)),
+            "EdgeFace": afresh(Recogniser(second, models)),
         }
         walls, cpus = defaultdict(list), defaultdict(list)
         for _ in range(ROUNDS):

@@ -11,7 +11,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from material import DATA, FACENET, facedesk, scratch
+from material import DATA, EDGEFACE, facedesk, scratch
 
 from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import Calibration
@@ -125,7 +125,7 @@ def main(models: Path | None) -> None:
     olivetti = read_dataset(DATA / "olivettifaces.mat")
     with scratch() as work:
         data, models = work / "data", models or work / "models"
-        for name, *source in (["facenet-casia", "--from", FACENET], ["vgg16"]):
+        for name, *source in (["edgeface", "--from", EDGEFACE], ["vgg16"]):
             if not is_installed(models, name):
                 facedesk(data, models, "models", "add", name, *source)
         print("| Method | 5-way | 20-way | EER | Three negatives: true / false claims | Training |")

@@ -18,9 +18,10 @@ DATA = Path(os.environ.get("FACEDESK_TEST_DATA", ROOT.parent / "shared" / "data"
 FACENET = Path(
     os.environ.get("FACEDESK_TEST_FACENET", Path.home() / ".cache/facedesk-test/facenet-casia.pt")
 )
+EDGEFACE = DATA.parent / "models" / "edgeface"
 MINIFASNET = DATA.parent / "models" / "minifasnet"
 COMMAND = [str(Path(sys.executable).with_name("facedesk"))]
-ENCODERS = {"Built-in": BUILT_IN, "With FaceNet": RECOMMENDED}
+ENCODERS = {"Built-in": BUILT_IN, "EdgeFace": RECOMMENDED}
 
 sys.path.append(str(ROOT / "tests"))
 staging = import_module("support.staging")
@@ -50,7 +51,7 @@ def facedesk(data: Path, models: Path, *arguments: object) -> list[dict]:
 
 
 def add_recommended(data: Path, models: Path) -> None:
-    facedesk(data, models, "models", "add", "facenet-casia", "--from", FACENET)
+    facedesk(data, models, "models", "add", "edgeface", "--from", EDGEFACE)
     facedesk(data, models, "models", "add", "minifasnet", "--from", MINIFASNET)
 
 

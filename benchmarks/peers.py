@@ -1,4 +1,4 @@
-"""The two peers, each as a function from a BGR picture to the main face's embedding, or None."""
+"""The peers, each as a function from a BGR picture to the main face's embedding, or None."""
 
 import math
 import os
@@ -8,6 +8,10 @@ import cv2
 import numpy as np
 from material import FACENET
 
+from facedesk.core.faces.networks.runtime import Runtime
+from facedesk.core.faces.vision.alignment import FRAMINGS
+from facedesk.core.faces.vision.detection import Detector
+from facedesk.core.faces.vision.main_face import find_main_face
 from facedesk.core.system.packages import package_folder
 
 
@@ -29,6 +33,18 @@ def facenet_pytorch(min_face_size=20):
         with torch.inference_mode():
             face = detector(Image.fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)))
             return None if face is None else encoder(face[None])[0].numpy()
+
+    return embed
+
+
+def plain_cosine(models):
+    """EdgeFace's own embedding, on FaceDesk's detector, with none of its checks or scoring."""
+    runtime = Runtime(models, "cpu")
+    detector, network = Detector(runtime), runtime.network("edgeface")
+
+    def embed(image):
+        main = find_main_face(detector, image)
+        return main and network(FRAMINGS["arcface"](main.image, main.face)[None])[0][0]
 
     return embed
 

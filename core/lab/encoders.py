@@ -56,8 +56,13 @@ def add_model(
     cancelled, everything is as it was.
     """
     model = find_model(name) if source is None else CATALOGUE.get(name)
-    _check_request(name, model, calibrate_on)
     encoder = encoder_with(name)
+    if model and (weights.BUNDLED / name).exists() and not (source or calibrate_on):
+        # The executable carries it, so there is nothing to fetch.
+        if model.role == "encoder":
+            use_encoder(store, models, _setting_for(models, encoder), progress)
+        return True
+    _check_request(name, model, calibrate_on)
     models.mkdir(parents=True, exist_ok=True)
     with scratch_folder(models, ".adding-") as staging:
         if model:
@@ -80,8 +85,7 @@ def add_model(
         before = chosen_encoder(models, load_settings(store).encoder)
         _move_in(staging, models)
     if calibrated:
-        automatic = encoder == chosen_encoder(models, "auto")
-        _switch(store, models, "auto" if automatic else encoder, before)
+        _switch(store, models, _setting_for(models, encoder), before)
     weights.announce_change(models)
     return calibrated or bool(model and model.role == "liveness")
 
@@ -126,8 +130,7 @@ def go_back(store: Store, models: Path, progress: Progress = unwatched) -> str:
     if previous is None:
         raise UserError(tr("There is no earlier encoder to go back to."))
     _encode(store, models, previous, progress)
-    automatic = previous == chosen_encoder(models, "auto")
-    change_settings(store, encoder="auto" if automatic else previous)
+    change_settings(store, encoder=_setting_for(models, previous))
     return previous
 
 
@@ -147,6 +150,11 @@ def remove_encoder(store: Store, models: Path, name: str) -> None:
 def discard_encoder(models: Path, name: str) -> None:
     delete_own(models, name)
     own_calibration(models, name).unlink(missing_ok=True)
+
+
+def _setting_for(models: Path, encoder: str) -> str:
+    """Prefer "auto", so that the site takes up a better model once there is one."""
+    return "auto" if encoder == chosen_encoder(models, "auto") else encoder
 
 
 def _check_request(name: str, model: Model | None, calibrate_on: Path | None) -> None:

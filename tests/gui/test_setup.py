@@ -143,7 +143,7 @@ def test_set_up_never_lets_a_passer_by_replace_the_admin_pin(context):
 def test_offline_it_says_so_plainly_and_offers_to_finish(qtbot, setup, context, site):
     site.online = False
     reach_models(setup)
-    click(setup, "Download all (120 MB)")
+    click(setup, "Download all (7 MB)")
     finish(qtbot, context)
     assert "FaceDesk works without it" in words(setup)
     click(setup, "Finish")
@@ -151,10 +151,10 @@ def test_offline_it_says_so_plainly_and_offers_to_finish(qtbot, setup, context, 
 
 
 def test_a_cancelled_download_leaves_nothing_behind(qtbot, setup, context, site, tmp_path):
-    (tmp_path / "served" / CATALOGUE["facenet-casia"].files[0].name).write_bytes(bytes(10**6))
+    (tmp_path / "served" / CATALOGUE["edgeface"].files[0].name).write_bytes(bytes(10**6))
     site.open.clear()
     reach_models(setup)
-    click(setup, "Download all (120 MB)")
+    click(setup, "Download all (7 MB)")
     qtbot.waitUntil(lambda: bool(site.requests), timeout=60_000)
     click(QApplication.activeModalWidget(), "Cancel")
     site.open.set()
@@ -168,9 +168,9 @@ def test_a_file_that_is_no_model_is_refused(qtbot, setup, context, tmp_path):
     (tmp_path / "notes.pt").write_text("not a model")
     reach_models(setup)
     with answering(tmp_path / "notes.pt"):
-        click(setup, "Add the FaceNet encoder from a file")
+        click(setup, "Add the EdgeFace encoder from a file")
     finish(qtbot, context)
-    assert not is_installed(context.folders.models, "facenet-casia")
+    assert not is_installed(context.folders.models, "edgeface")
     assert setup.findChild(ModelList).news.property("tone") == "warn"
 
 

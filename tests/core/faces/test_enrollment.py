@@ -10,6 +10,7 @@ from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.people.enrollment import enroll
 from facedesk.core.people.roster import find_person, set_active
 from facedesk.core.people.shot_review import review, take_shot
+from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import open_store
 from facedesk.core.system.errors import UserError
@@ -61,6 +62,22 @@ def test_a_known_face_is_refused_unless_it_is_a_look_alike(recogniser, folders, 
     add("twin", photo(ADA, 1), different_person=True)
     for started in (recogniser, Recogniser(store, folders.models)):
         assert started.identify(photo(ADA)).outcome is Outcome.AMBIGUOUS
+
+
+@pytest.mark.parametrize("erase", [erase_face, erase_person])
+def test_an_erased_look_alike_is_never_taken_for_the_one_who_remains(recogniser, store, add, erase):
+    add("ada", photo(ADA))
+    add("twin", photo(ADA, 1), different_person=True)
+    erase(store, "twin")
+    verdict = recogniser.identify(photo(ADA, 1))
+    assert (verdict.outcome, verdict.person, verdict.passed) == (Outcome.AMBIGUOUS, None, ("ada",))
+
+
+def test_only_those_who_reach_the_threshold_have_passed(recogniser, add):
+    add("ada", photo(ADA))
+    add("ben", photo(BEN))
+    verdict = recogniser.identify(photo(ADA, 4))
+    assert (len(verdict.candidates), verdict.passed) == (2, ("ada",))
 
 
 def test_a_photo_of_two_people_enrolls_neither(engine):

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from facedesk.core.faces.engine import Engine
 from facedesk.core.faces.matching.calibration import Calibration
 from facedesk.core.faces.matching.fitting import fit_calibration
 from facedesk.core.faces.matching.gallery import Gallery, template_bytes
@@ -11,10 +12,17 @@ from facedesk.core.faces.matching.threshold import site_shift, threshold
 from facedesk.core.faces.matching.verdict import Outcome
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.samples import SAMPLE_PEOPLE
+from facedesk.core.records.settings import Settings
 from facedesk.core.system.errors import UserError
 from support.scenes import ADA, BEN, CAL, photo
 
 strictnesses, sizes = st.sampled_from([100, 1000, 10000]), st.integers(0, 200_000)
+
+
+@pytest.fixture(scope="module", params=["built_in_models", "recommended_models"])
+def engine(request):
+    """One encoder that is scored by distance and a cohort, and one by cosine."""
+    return Engine(request.getfixturevalue(request.param), Settings(device="cpu"))
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +108,14 @@ def test_a_gallery_grown_shot_by_shot_equals_one_loaded_whole(engine, faces):
         assert (a.person, a.score, a.threshold) == pytest.approx((b.person, b.score, b.threshold))
 
 
+@pytest.mark.parametrize("strictness", [100, 1000, 10000])
+def test_every_strictness_holds_in_one_room(engine, faces, strictness):
+    for stranger, own in faces.items():
+        others = {person: shots[:2] for person, shots in faces.items() if person != stranger}
+        gallery = gallery_of(engine, others, strictness=strictness)
+        assert [gallery.judge(probe).person for probe in own] == [None] * 10
+
+
 def test_a_broken_embedding_matches_nobody(engine, faces):
     gallery = gallery_of(engine, faces)
     assert gallery.judge(np.full(engine.calibration.width, np.nan, np.float32)).person is None
@@ -116,8 +132,9 @@ def invented(people, seed):
     return rows.astype(np.float32), np.arange(people).repeat(2)
 
 
-def test_a_score_means_the_same_on_people_who_were_not_fitted(tmp_path):
-    fit_calibration(*invented(600, 1), *SHAPE).save(tmp_path / "c.npz")
+@pytest.mark.parametrize("model", ["resnet29", "edgeface"])
+def test_a_score_means_the_same_on_people_who_were_not_fitted(tmp_path, model):
+    fit_calibration(*invented(600, 1), SHAPE[0], CATALOGUE[model]).save(tmp_path / "c.npz")
     calibration, (rows, people) = Calibration.load(tmp_path / "c.npz"), invented(700, 2)
     templates = calibration.templates(rows)
     scores = calibration.score(likeness(templates, templates)[people[:, None] < people])

@@ -8,10 +8,11 @@ from threading import Thread
 import pytest
 
 from facedesk.core.faces import face_data
+from facedesk.core.faces.matching.encoder import RECOMMENDED, WITH_FACENET
 from facedesk.core.faces.networks.catalogue import CATALOGUE, WeightsFile
 from facedesk.core.faces.networks.weights import install, is_installed
 from facedesk.core.faces.recogniser import Recogniser
-from facedesk.core.lab.encoders import add_model, use_encoder
+from facedesk.core.lab.encoders import add_model, go_back, use_encoder
 from facedesk.core.site.settings import load_settings
 from facedesk.core.system.errors import Cancelled, UserError
 from facedesk.core.system.folders import Folders
@@ -23,9 +24,10 @@ CONTENT = bytes(range(256)) * 4000
 
 
 @pytest.fixture
-def served(tmp_path):
+def served(tmp_path, monkeypatch):
     """A catalogue entry whose makers' site is on this machine."""
     (tmp_path / "weights.pt").write_bytes(CONTENT)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         thread = Thread(target=server.serve_forever, args=(0.01,))
@@ -67,9 +69,18 @@ def test_a_download_with_the_wrong_checksum_is_discarded(served, tmp_path, conte
     assert files_in(tmp_path / "models") == []
 
 
-def test_a_failed_download_says_that_the_built_in_models_serve(served, tmp_path):
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("missing", "error 404"), ("tls", r"secure \(TLS\)"), ("proxy", "proxy")]
+)
+def test_a_failed_download_names_its_cause(served, tmp_path, monkeypatch, fault, cause):
     (tmp_path / "weights.pt").unlink()
-    with pytest.raises(UserError, match="built-in models"):
+    if fault == "proxy":
+        # The server is no proxy, so it refuses to pass a secure connection on.
+        monkeypatch.setenv("https_proxy", served.url)
+        monkeypatch.setenv("no_proxy", "none.invalid")
+    if fault != "missing":
+        served = replace(served, url=served.url.replace("http:", "https:"))
+    with pytest.raises(UserError, match=f"{cause}.*built-in models"):
         install(tmp_path / "models", served, None, unwatched)
 
 
@@ -85,12 +96,17 @@ def test_a_file_that_is_not_the_model_changes_nothing(store, folders, tmp_path):
     assert not is_installed(folders.models, "facenet-casia")
 
 
-def test_adding_facenet_re_encodes_the_gallery_of_a_running_desk(recogniser, store, folders, add):
+def test_a_running_desk_moves_to_each_better_encoder_from_its_stored_shots(
+    recogniser, store, folders, add
+):
     add("ada", photo(ADA))
     assert "misses many people" in recogniser.engine.advice
-    assert add_model(store, folders.models, "facenet-casia", model_source("facenet-casia"))
-    assert recogniser.identify(photo(ADA, 4)).person == "ada"
-    assert recogniser.engine.model == "resnet29+facenet-casia"
+    for name, encoder in (("facenet-casia", WITH_FACENET), ("edgeface", RECOMMENDED)):
+        assert add_model(store, folders.models, name, model_source(name))
+        assert recogniser.identify(photo(ADA, 4)).person == "ada"
+        assert recogniser.identify(photo(BEN)).person is None
+        assert (recogniser.engine.model, recogniser.settings.encoder) == (encoder, "auto")
+    assert go_back(store, folders.models) == WITH_FACENET
 
 
 def test_a_cancelled_change_of_model_changes_nothing(store, folders, recommended_models, add):

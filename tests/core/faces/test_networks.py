@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import cv2
@@ -82,6 +83,24 @@ def test_eight_bit_facenet_agrees_with_facenet_pytorch(engine, recommended_model
         expected = theirs((torch.tensor(face).flip(2).permute(2, 0, 1)[None] - 127.5) / 128)
     ours = Runtime(recommended_models, "cpu").network("facenet-casia", int8=True)(face[None])
     assert ours[0][0] @ expected[0].numpy() > 0.995
+
+
+def test_edgeface_agrees_with_its_makers_eight_bit_network(engine, recommended_models):
+    import timm
+    import torch
+
+    face = crop(engine, "arcface", portrait_pixels())
+    with warnings.catch_warnings(action="ignore"):
+        theirs = torch.nn.ModuleDict(
+            {"model": timm.create_model("edgenext_x_small", num_classes=512)}
+        )
+        theirs = torch.ao.quantization.quantize_dynamic(theirs.eval(), {torch.nn.Linear})
+        theirs.load_state_dict(torch.load(next(model_source("edgeface").glob("*.pt"))))
+        expected = theirs["model"](torch.tensor(face).flip(2).permute(2, 0, 1)[None] / 127.5 - 1)
+    on_cpu = Runtime(recommended_models, "cpu").network("edgeface")(face[None])[0][0]
+    by_torch = torch_network(recommended_models, "edgeface", "cpu")(face[None])[0][0]
+    assert on_cpu @ torch.nn.functional.normalize(expected)[0].detach().numpy() > 0.97
+    assert on_cpu == pytest.approx(by_torch, abs=1e-4)
 
 
 @pytest.mark.parametrize(("name", "side"), [("pnet", 60), ("onet", 48), ("resnet29", 150)])

@@ -40,7 +40,7 @@ LIVE = "Live"
 
 Recording = tuple[str, Image | None, list[Image]]
 """Its kind, the room that it opens on, and the visit."""
-noise = np.random.default_rng(0)
+noise = np.random.default_rng(1)
 
 
 def measure(everyone: bool = False) -> Iterator[Figure]:
@@ -80,7 +80,7 @@ def _photographed() -> Iterator[tuple[str, list[Image], Iterator[Recording]]]:
             yield "Pictures that fill the frame", room, [shown]
             yield "Pictures with no border", room, [staging.sheet(room, shown)]
             yield "Pictures in a bezel", room, [staging.sheet(room, shown, bezel=16, size=0.3)]
-            tilt, bend, size = noise.uniform((-20, -25, 0.25), (20, 25, 0.55)).tolist()
+            tilt, bend, size = noise.uniform((-20, -25, 0.25), (20, 25, 0.6)).tolist()
             moving = [
                 staging.sheet(room, shown, 0, size, tilt + at, bend, (8 * at, 0))
                 for at in range(VISIT)

@@ -26,8 +26,11 @@ _ANGLES: Final = np.radians(np.arange(360, dtype=np.float32))
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 
 
-def straight_sides(change: Change, face: Box) -> Floats:
-    """Fit a rectangle of any tilt around the face. Return its sides' lengths, in face sizes."""
+def straight_sides(change: Change, face: Box, round_top: bool) -> Floats:
+    """Fit a rectangle of any tilt around the face. Return its sides' lengths, in face sizes.
+
+    Only under a `round_top` are straight sides put down to hair.
+    """
     size = math.sqrt(face.area)
     x, y, outward = _new_edges(change, face)
     across, down = abs(x) / size, y / size
@@ -38,7 +41,7 @@ def straight_sides(change: Change, face: Box) -> Floats:
             (_SIN[outward] > 0.7) & (across < 0.7) & (down < 1.9),
             (_SIN[outward] < -0.7) & (down > -1.5),
         ],
-        [0, _HANGING, _UNDER_CHIN, _ON_TOP],
+        [0, _HANGING if round_top else 1, _UNDER_CHIN, _ON_TOP],
         1,
     )
     # A Hough transform, in steps of a degree and of half a pixel. A line is three steps thick.

@@ -19,9 +19,12 @@ _SEEN_AROUND: Final = 0.35
 _SEEN_BESIDE: Final = 0.3
 _PART_OF_THE_ROOM: Final = 0.6
 _NO_BODY: Final = 0.7
-_RECTANGLE: Final = 3.0
+"""Shares of the pixels around the head, beside it, on the face and on the chest."""
+_ROUND_TOP: Final = 0.18
+"""In face areas: two thirds of a corner that a head leaves free and a rectangle would fill."""
+_RECTANGLE: Final = 3.4
 _DOUBTFUL_RECTANGLE: Final = 2.3
-_DOUBTFUL_SIDE: Final = 1.3
+_DOUBTFUL_SIDE: Final = 1.2
 """Lengths of straight edge, in face sizes. A head and shoulders have 1 to 2 in all."""
 
 
@@ -45,6 +48,8 @@ class _Figure:
         # This is 1 on the outline of the head.
         out = np.sqrt((across / 0.7) ** 2 + ((down + 0.15) / 0.9) ** 2)
         beside = (out > 1.05) & (out < 1.7) & (down > -0.6) & (down < 0.4)
+        corners = (out > 1.05) & (out < 1.45) & (down < -0.55)
+        self.corners = (corners & (across < -0.3), corners & (across > 0.3))
         self.face: Mask = out < 0.6
         self.chest: Mask = (abs(across) < 0.6) & (down > 1) & (down < 1.6)
         self.around: Mask = (out > 1.15) & (out < 1.6) & (down < 0.3)
@@ -67,7 +72,9 @@ def judge_surroundings(room: Glimpse, now: Glimpse, face: Box) -> Surroundings:
     seen_around = change.share_unchanged(figure.around) >= _SEEN_AROUND
     if kept is not None and kept < RECOGNISED:
         return Surroundings.UNKNOWN if seen_around else Surroundings.COVERED
-    sides = straight_sides(change, face)
+    seen_above = max(np.count_nonzero(change.unchanged & corner) for corner in figure.corners)
+    round_top = bool(seen_above > _ROUND_TOP * face.area)
+    sides = straight_sides(change, face, round_top)
     if sides.sum() > _RECTANGLE:
         return Surroundings.FRAMED
     doubts = (

@@ -54,6 +54,12 @@ def test_a_picture_is_found_at_any_tilt_and_size(last_seen, tilt, margin):
     assert last_seen((LOBBY, 1), (held_up(LOBBY, ADA, tilt, margin), 1)) is Surroundings.FRAMED
 
 
+def test_a_picture_so_tall_that_only_its_sides_show_is_not_taken_for_long_hair(last_seen):
+    close = cv2.resize(held_up(LOBBY, ADA)[130:350, 213:427], (466, 480))
+    frame = np.hstack([LOBBY[:, :87], close, LOBBY[:, 553:]])
+    assert last_seen((LOBBY, 1), (frame, 1)) is not Surroundings.ROOM
+
+
 @pytest.mark.parametrize("tilt", [0, 12, -20])
 def test_a_picture_cut_close_to_the_face_is_not_taken_for_a_head(last_seen, tilt):
     assert last_seen((LOBBY, 1), (held_up(LOBBY, ADA, tilt, 0), 1)) is not Surroundings.ROOM

@@ -18,6 +18,7 @@ PARTS = {
     "people": "The People page",
     "inputs": "Photos and cameras",
     "storage": "Storage",
+    "desks": "Several desks",
     "crashes": "Crashes",
     "soak": "Soak",
 }

@@ -54,9 +54,9 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     from datetime import UTC, datetime
     from zoneinfo import ZoneInfo
 
+    from facedesk.core.site.desks import desk_problems, site_status
     from facedesk.core.site.settings import load_settings
     from facedesk.core.sync.conflicts import list_conflicts
-    from facedesk.core.sync.status import desk_problems, site_status
 
     with site(context) as store:
         unreachable = _look_at_hub(store)
@@ -180,7 +180,7 @@ def _passphrase(*, twice: bool = False) -> str:
 
 def _look_at_hub(store: "Store") -> str:
     """Learn how the other desks stand. Return why that failed, or ""."""
-    from facedesk.core.sync.status import has_hub
+    from facedesk.core.site.desks import has_hub
 
     try:
         if has_hub(store):
@@ -197,8 +197,8 @@ def _show_exchange(
 ) -> None:
     from datetime import UTC, datetime
 
+    from facedesk.core.site.desks import desk_problems
     from facedesk.core.sync.conflicts import list_conflicts, needs_comparing
-    from facedesk.core.sync.status import desk_problems
 
     if needs_comparing(store):
         moved += _compare_faces(context, store)

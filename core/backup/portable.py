@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO, Final
+from typing import BinaryIO
 
 from facedesk.core.privacy.sweeping import erasures_digest, sweep
 from facedesk.core.records.operator import Role
@@ -14,6 +14,7 @@ from facedesk.core.site import archive, audit, keys
 from facedesk.core.site.archive import SUFFIX, Label, is_portable
 from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.opening import check_site, open_store
+from facedesk.core.site.passphrase import check_passphrase
 from facedesk.core.site.roles import require
 from facedesk.core.store.backups import copy_database, image_of, scratch_database
 from facedesk.core.store.database import DATABASE_NAME, Store, stamp
@@ -26,9 +27,7 @@ from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress, unwatched
 
 __all__ = [
-    "SHORTEST_PASSPHRASE",
     "SUFFIX",
-    "check_passphrase",
     "is_portable",
     "keep_keys",
     "last_portable",
@@ -37,14 +36,6 @@ __all__ = [
     "save_copy",
     "write_portable",
 ]
-
-SHORTEST_PASSPHRASE: Final = 8
-
-
-def check_passphrase(passphrase: str) -> None:
-    if len(passphrase) < SHORTEST_PASSPHRASE:
-        message = tr("A passphrase needs at least {} characters.")
-        raise UserError(message.format(SHORTEST_PASSPHRASE))
 
 
 def open_for_backup(data_folder: Path, progress: Progress = unwatched) -> Store:

@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Final
 
-from facedesk.core.backup.portable import check_passphrase, save_copy
+from facedesk.core.backup.portable import save_copy
 from facedesk.core.privacy.sweeping import sweep_second_place, unswept_at_second_place
 from facedesk.core.records.operator import Role
 from facedesk.core.site import audit
 from facedesk.core.site.archive import SUFFIX, read_label
+from facedesk.core.site.passphrase import check_passphrase
 from facedesk.core.site.roles import require
 from facedesk.core.site.second_place import MARKER, SecondPlace, keep_second_place, second_place
 from facedesk.core.store.database import Store, stamp

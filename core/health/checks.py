@@ -13,6 +13,7 @@ from facedesk.core.faces.face_data import count_faces
 from facedesk.core.people.roster import count_people
 from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.site import audit
+from facedesk.core.site.desks import count_waiting, desk_problems, has_hub
 from facedesk.core.site.keys import key_problems
 from facedesk.core.site.losses import describe_loss
 from facedesk.core.site.opening import open_store
@@ -52,6 +53,8 @@ def examine_site(data_folder: Path) -> Iterator[Finding]:
             yield examine("audit", lambda: _audit(store))
             yield examine("erasures", lambda: _erasures(store))
             yield examine("backups", lambda: _backups(store))
+            if has_hub(store):
+                yield examine("desks", lambda: _desks(store))
 
 
 def _data(folder: Path) -> str:
@@ -105,6 +108,19 @@ def _erasures(store: Store) -> str:
     if aside := damaged_databases(store.folder):
         return tr("all finished; out of their reach: {}").format(", ".join(map(str, aside)))
     return tr("all finished")
+
+
+def _desks(store: Store) -> str:
+    from facedesk.core.sync.conflicts import list_conflicts
+    from facedesk.core.sync.exchange import look_at_desks
+
+    look_at_desks(store)
+    if problems := desk_problems(store, datetime.now(UTC)):
+        raise UserError(" ".join(problems))
+    if conflicts := list_conflicts(store):
+        message = tr("Conflicts to resolve: {} (facedesk conflicts list)")
+        raise UserError(message.format(len(conflicts)))
+    return tr("Changes waiting to be sent: {}").format(count_waiting(store))
 
 
 def _backups(store: Store) -> str:

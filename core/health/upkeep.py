@@ -12,6 +12,7 @@ from facedesk.core.people.rate_limit import forget_old_tries
 from facedesk.core.privacy import retention
 from facedesk.core.privacy.sweeping import sweep, sweep_second_place
 from facedesk.core.site import audit
+from facedesk.core.site.desks import drop_unneeded_changes
 from facedesk.core.site.keys import key_problems
 from facedesk.core.site.losses import describe_loss
 from facedesk.core.site.second_place import second_place
@@ -54,6 +55,7 @@ def _erase_old_data(store: Store, now: datetime) -> Iterator[str]:
         ).format(len(expiring))
     retention.expire_visits(store, now)
     forget_old_tries(store, now)
+    drop_unneeded_changes(store)
     if not sweep(store):
         yield tr("An erasure is not finished. Close other programs that have the database open.")
 

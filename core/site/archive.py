@@ -6,10 +6,8 @@ and bound to the label, so nothing can be moved, dropped or changed unnoticed. V
 has no label.
 """
 
-import hashlib
 import json
 import os
-import unicodedata
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -23,6 +21,7 @@ import msgspec
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from facedesk.core.site.passphrase import stretch
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
 from facedesk.core.system.language import tr
@@ -102,9 +101,7 @@ def unpack(
 
 
 def _cipher(passphrase: str, salt: bytes) -> AESGCM:
-    # Keyboards differ in how they compose accents.
-    typed = unicodedata.normalize("NFC", passphrase).encode(errors="surrogatepass")
-    return AESGCM(hashlib.scrypt(typed, salt=salt, n=2**17, r=8, p=1, maxmem=2**28, dklen=32))
+    return AESGCM(stretch(passphrase, salt))
 
 
 def _decrypted(path: Path, key: str | AESGCM, progress: Progress) -> Generator[bytes, None, None]:

@@ -69,11 +69,15 @@ def newest_change(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(number), 0) FROM changes"))
 
 
+def oldest_change(store: Store) -> int:
+    return int(store.value("SELECT coalesce(min(number), 0) FROM changes"))
+
+
 def count_changes(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM changes"))
 
 
-def oldest_changes(store: Store, limit: int) -> tuple[int, dict[str, list[Row]]]:
+def changed_rows(store: Store, limit: int) -> tuple[int, dict[str, list[Row]]]:
     """Return the number of the last change read, and the rows that the changes name, by table."""
     with store.snapshot():
         sql = "SELECT * FROM changes ORDER BY number LIMIT ?"

@@ -94,7 +94,7 @@ class Logs:
 
     def send_changes(self, position: Position) -> Position:
         store = self._store
-        while (changes := log.oldest_changes(store, _MOST_CHANGES))[0]:
+        while (changes := log.changed_rows(store, _MOST_CHANGES))[0]:
             last, found = changes
             batches = [
                 (table, sorted(rows, key=lambda row: subject(table, row) or ""))

@@ -9,6 +9,7 @@ from uuid import uuid4
 from facedesk.core.records.operator import Role
 from facedesk.core.records.text import check_text
 from facedesk.core.site import audit, keys
+from facedesk.core.site.desks import find_desk
 from facedesk.core.site.passphrase import check_passphrase
 from facedesk.core.site.roles import require
 from facedesk.core.site.settings import change_settings, load_settings
@@ -32,7 +33,6 @@ from facedesk.core.sync.membership import (
     save_membership,
     saved_charter,
 )
-from facedesk.core.sync.status import find_desk
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import later, tr
 from facedesk.core.system.progress import Progress, unwatched

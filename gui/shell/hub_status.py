@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from facedesk.core.records.operator import Role
+from facedesk.core.site.desks import count_waiting, desk_problems, has_hub
 from facedesk.core.site.opening import Store
-from facedesk.core.sync.status import count_waiting, desk_problems, has_hub
 from facedesk.core.system.language import show_number, tr, trn
 from facedesk.core.system.progress import Progress
 from facedesk.gui.services.context import Context

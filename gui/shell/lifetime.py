@@ -16,8 +16,8 @@ from facedesk.core.health.upkeep import daily_upkeep
 from facedesk.core.people.operators import all_operators
 from facedesk.core.people.roster import count_people
 from facedesk.core.records.operator import Operator, Role
+from facedesk.core.site.desks import has_hub
 from facedesk.core.site.settings import is_set_up
-from facedesk.core.sync.status import has_hub
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.folders import Folders
 from facedesk.core.system.logs import logging_to

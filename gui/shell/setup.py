@@ -4,8 +4,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QStackedWidget, QWidget
 
 from facedesk.core.people.operators import has_admin_pin
+from facedesk.core.site.desks import has_hub
 from facedesk.core.site.settings import mark_set_up
-from facedesk.core.sync.status import has_hub
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.backups.dialogs import choose_backup, run_restore

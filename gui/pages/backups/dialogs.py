@@ -32,7 +32,7 @@ def choose_backup(parent: QWidget | None) -> tuple[Path, str] | None:
 
 
 def new_passphrase(parent: QWidget) -> str | None:
-    from facedesk.core.backup.portable import SHORTEST_PASSPHRASE, check_passphrase
+    from facedesk.core.site.passphrase import SHORTEST_PASSPHRASE, check_passphrase
 
     length = tr("At least {} characters").format(SHORTEST_PASSPHRASE)
     first, again = Field(length, secret=True), Field(secret=True)

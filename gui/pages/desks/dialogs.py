@@ -5,9 +5,9 @@ from typing import Literal
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from facedesk.core.site.desks import Desk
 from facedesk.core.site.opening import Store
 from facedesk.core.site.settings import change_settings, mark_set_up
-from facedesk.core.sync.status import Desk
 from facedesk.core.system.errors import Cancelled, UserError, describe
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress

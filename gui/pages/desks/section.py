@@ -5,8 +5,8 @@ from typing import Literal
 
 from PySide6.QtGui import QShowEvent
 
+from facedesk.core.site.desks import Desk, SiteStatus, desk_problems, site_status
 from facedesk.core.site.opening import Store
-from facedesk.core.sync.status import Desk, SiteStatus, desk_problems, site_status
 from facedesk.core.system.language import show_moment, tr
 from facedesk.gui.pages.common.fields import Section, explained
 from facedesk.gui.pages.desks.conflicts import ConflictsDialog

@@ -21,6 +21,7 @@ from facedesk.core.people.roster import save_person
 from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.records.punch import Method, new_punch
 from facedesk.core.site import audit
+from facedesk.core.site.desks import site_status
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings
 from facedesk.core.store.backups import list_backups, make_backup
@@ -30,7 +31,6 @@ from facedesk.core.sync.conflicts import list_conflicts, resolve_conflict
 from facedesk.core.sync.exchange import Exchange, exchange_once
 from facedesk.core.sync.hub import open_hub
 from facedesk.core.sync.sharing import join_site, share_site
-from facedesk.core.sync.status import site_status
 from facedesk.core.system.errors import UserError
 from support.desks import MORNING, add, add_face, contents, copy_of, punch, settle
 from support.hub import PASSPHRASE, lose_hub

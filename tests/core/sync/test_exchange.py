@@ -11,6 +11,7 @@ from facedesk.core.people.merging import change_id, merge_people
 from facedesk.core.people.roster import find_person, get_person, save_person
 from facedesk.core.privacy.erasure import erase_face, erase_person, remove_shot
 from facedesk.core.site import audit
+from facedesk.core.site.desks import desk_problems, site_status
 from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.store import log
 from facedesk.core.store.backups import make_backup
@@ -20,7 +21,6 @@ from facedesk.core.sync.exchange import Exchange, Exchanged, exchange_once
 from facedesk.core.sync.hub import open_hub
 from facedesk.core.sync.membership import load_membership, saved_charter
 from facedesk.core.sync.sharing import join_site, leave_site, remove_desk, share_site
-from facedesk.core.sync.status import desk_problems, site_status
 from support.desks import MORNING, add, add_face, contents, copy_of, punch, settle
 from support.hub import PASSPHRASE, lose_hub, sql
 

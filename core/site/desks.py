@@ -1,17 +1,16 @@
 """How the site's desks stand, as far as this one knows. Nothing here needs the hub."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Final
 
 from facedesk.core.store import desks, log
-from facedesk.core.store.database import Store
-from facedesk.core.store.desks import has_hub
+from facedesk.core.store.database import LOCK_POLL_SECONDS, Store
+from facedesk.core.store.desks import has_hub as has_hub
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import show_number, tr
-
-__all__ = ["Desk", "SiteStatus", "find_desk", "has_hub", "list_desks", "site_status"]
 
 MOST_DRIFT: Final = timedelta(minutes=2)
 LONG_SILENCE: Final = timedelta(days=7)
@@ -61,6 +60,15 @@ def site_status(store: Store) -> SiteStatus:
 
 def count_waiting(store: Store) -> int:
     return log.count_changes(store)
+
+
+def drop_unneeded_changes(store: Store) -> None:
+    """Empty the log of a desk on its own. Sharing starts from the records, not from the log."""
+    while not has_hub(store) and (oldest := log.oldest_change(store)):
+        with store.transaction():
+            if not has_hub(store):
+                log.drop_changes(store, oldest + 20_000)
+        time.sleep(3 * LOCK_POLL_SECONDS)
 
 
 def list_desks(store: Store) -> list[Desk]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from facedesk.cli.app import run
 from facedesk.core.system.folders import Folders
+from facedesk.core.system.pages import Document
 
 
 class QtScreen:
@@ -26,10 +27,10 @@ class QtScreen:
 
         return play_demo(models, screenshot)
 
-    def write_pdf(self, html: str, path: Path) -> None:
+    def write_pdf(self, document: Document, path: Path) -> None:
         from facedesk.gui.services.pdf import write_pdf
 
-        write_pdf(html, path)
+        write_pdf(document, path)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

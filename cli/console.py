@@ -14,6 +14,7 @@ import typer
 
 from facedesk.core.system.folders import Folders
 from facedesk.core.system.language import tr
+from facedesk.core.system.pages import Document
 from facedesk.core.system.progress import Progress, unwatched
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Screen(Protocol):
 
     def play_demo(self, models: Path, screenshot: Path | None) -> int: ...
 
-    def write_pdf(self, html: str, path: Path) -> None: ...
+    def write_pdf(self, document: Document, path: Path) -> None: ...
 
 
 @dataclass(slots=True)

@@ -1,25 +1,27 @@
-"""What the desk records when someone steps up, and the two ways to take it back."""
+"""What the desk records when someone steps up, and the ways in which they can put it right."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Final
 from zoneinfo import ZoneInfo
 
-from facedesk.core.hours.corrections import correct
-from facedesk.core.hours.reading import shifts_between
-from facedesk.core.hours.stays import CLOCK_SLACK, Flag, Rules, Shift
+from facedesk.core.hours.corrections import ANSWERED, DESK, amend
+from facedesk.core.hours.pairing import likely_direction, month_of_stays
+from facedesk.core.hours.stays import CLOCK_SLACK
+from facedesk.core.hours.terms import Terms
 from facedesk.core.people.roster import find_person
 from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Basis, Direction, Method, Punch, new_punch
+from facedesk.core.records.punch import Basis, Correction, Direction, Method, Punch, new_punch
 from facedesk.core.records.settings import Settings
 from facedesk.core.records.text import normal_id
 from facedesk.core.site.settings import load_settings
 from facedesk.core.store import punches
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later, show_date, speaking, tr
 
 _FIXED_DIRECTION: Final = {
     "arrival-only": Direction.ARRIVAL,
@@ -32,7 +34,7 @@ _DAY: Final = timedelta(days=1)
 
 class NotRecorded(UserError):
     def __init__(self, cause: str) -> None:
-        super().__init__(f"The punch was NOT recorded. {cause}")
+        super().__init__(tr("The punch was NOT recorded. {}").format(cause))
         self.cause = cause
 
 
@@ -48,7 +50,7 @@ class NotValidToday(NotRecorded):
 class Greeting:
     """What the card says. With `repeat`, `punch` is an earlier one and nothing new was recorded.
 
-    `worked_today` sums the finished shifts that began on the date of the person's current one.
+    `worked_today` sums the finished stays of the person's current workday.
     """
 
     person: Person
@@ -66,45 +68,51 @@ class Greeting:
 
 @dataclass(frozen=True, slots=True)
 class RecentPunch:
-    """A line of the list beside the feed."""
+    """A line of the list beside the camera's picture."""
 
     person: Person
     punch: Punch
 
 
 def check_in(store: Store, person_id: str, method: Method, now: datetime) -> Greeting:
-    """Commit a punch, unless this visit already has one. Or raise `NotRecorded`."""
+    """Commit a punch, unless the person has only just made one. Or raise `NotRecorded`."""
     with _recording(store):
         person = find_person(store, normal_id(person_id))
         if person is None or not person.active:
-            raise UserError("This person is not on the roster, or is no longer active.")
-        settings = load_settings(store)
-        if earlier := _same_visit(store, person.id, Rules.of(settings), now):
+            raise UserError(tr("This person is not on the roster, or is no longer active."))
+        terms = Terms(store, person)
+        rules = terms.rules(terms.today(now), person)
+        direction = _FIXED_DIRECTION.get(rules.desk_mode)
+        earlier = _just_made(store, person.id, rules, now)
+        if earlier and (direction is None or earlier.direction in (None, direction)):
             punches.seen_again(store, person.id, now)
-            return _greet(store, person, earlier, settings, now, repeat=True)
-        direction = _FIXED_DIRECTION.get(settings.desk_mode) or _heading(
-            store, person.id, Rules.of(settings), now
-        )
-        basis = Basis.STATED if settings.desk_mode in _FIXED_DIRECTION else Basis.INFERRED
-        punch = new_punch(person.id, now, settings.timezone, direction, method, basis)
-        return _greet(store, person, _record(store, punch), settings, now)
+            return _greet(store, terms, person, earlier, now, repeat=True)
+        basis = Basis.STATED if direction else Basis.INFERRED
+        if direction is None and rules.ask_direction != "always":
+            direction = _heading(store, terms, person, rules, now)
+        if not person.is_valid_on(terms.today(now)):
+            _refuse_unless_leaving(store, terms, person, now)
+        punch = new_punch(person.id, now, rules.timezone, direction, method, basis)
+        return _greet(store, terms, person, _record(store, punch), now)
 
 
 def still_here(store: Store, person_id: str, now: datetime) -> None:
-    """Keep a visit going while the person stays in view, even across a restart.
+    """Keep someone who stays in view from making a second punch, even across a restart.
 
     Call it as often as you like: it writes every few seconds at most.
     """
-    visit = punches.last_seen(store, person_id)
-    if visit and _NOTED_EVERY <= now - visit[1] < Rules.of(load_settings(store)).repeat:
-        with store.transaction():
-            punches.seen_again(store, person_id, now)
+    seen = punches.last_seen(store, person_id)
+    if seen and now - seen[1] >= _NOTED_EVERY:
+        terms = Terms(store, person := find_person(store, person_id))
+        if now - seen[1] < timedelta(minutes=terms.rules(terms.today(now), person).repeat_minutes):
+            with store.transaction():
+                punches.seen_again(store, person_id, now)
 
 
 def reject_match(store: Store, greeting: Greeting, now: datetime) -> None:
     """Void the punch after "That's not me". A repeat made none, so the real person's stays."""
     if not greeting.repeat:
-        correct(store, greeting.punch, None, "Desk", "That's not me", now)
+        _amend(store, greeting.punch, None, later("That's not me"), now)
 
 
 def only_passing(store: Store, greeting: Greeting, now: datetime) -> bool:
@@ -116,39 +124,42 @@ def only_passing(store: Store, greeting: Greeting, now: datetime) -> bool:
     guessed = punch.basis is not Basis.STATED and punch.direction is not Direction.IN
     voids = guessed and not greeting.repeat and punches.is_standing(store, punch)
     if voids:
-        correct(store, punch, None, "Desk", "Only passing", now)
+        _amend(store, punch, None, later("Only passing"), now)
     return voids
 
 
 def state_direction(
     store: Store, greeting: Greeting, direction: Direction, now: datetime
 ) -> Greeting:
-    """Record the opposite direction after "Wrong direction".
+    """Record the person's own word for which way they are going. It is a fact from then on.
 
     After a repeat the person is leaving again so soon, or back, so the earlier punch stays.
     """
     with _recording(store):
         if not greeting.can_change:
-            raise UserError("This desk records one direction only.")
-        settings, old = load_settings(store), greeting.punch
-        time = max(now, old.time + timedelta(seconds=1)) if greeting.repeat else old.time
-        punch = new_punch(old.person_id, time, settings.timezone, direction, old.method)
-        if greeting.repeat:
-            punch = _record(store, punch)
+            raise UserError(tr("This desk records one direction only."))
+        terms, old = Terms(store, greeting.person), greeting.punch
+        turned = greeting.direction and greeting.direction.leaves != direction.leaves
+        if greeting.repeat and turned:
+            time, zone = (
+                max(now, old.time + timedelta(seconds=1)),
+                load_settings(store, now).timezone,
+            )
+            punch = _record(store, new_punch(old.person_id, time, zone, direction, old.method))
         else:
+            punch = new_punch(old.person_id, old.time, old.zone, direction, old.method)
             punch = punch._replace(clock_set_back=old.clock_set_back)
-            correct(store, old, punch, "Desk", "Wrong direction", now)
+            _amend(store, old, punch, later("Wrong direction") if turned else ANSWERED, now)
             punches.note_seen(store, punch)
-        return _greet(store, greeting.person, punch, settings, now)
+            punches.seen_again(store, punch.person_id, now)
+        return _greet(store, terms, greeting.person, punch, now)
 
 
 def today(store: Store, now: datetime, limit: int = 50) -> list[RecentPunch]:
-    """Return today's latest punches, newest first. Only an imported one can lack a direction."""
-    zone = ZoneInfo(load_settings(store).timezone)
+    """Return today's latest punches, newest first."""
+    zone = ZoneInfo(load_settings(store, now).timezone)
     latest = punches.latest_punches(store, *Days.around(now, zone).bounds(zone), limit)
-    return [
-        RecentPunch(who, punch) for punch in latest if (who := find_person(store, punch.person_id))
-    ]
+    return [RecentPunch(who, x) for x in latest if (who := find_person(store, x.person_id))]
 
 
 @contextmanager
@@ -156,8 +167,35 @@ def _recording(store: Store) -> Iterator[None]:
     try:
         with store.transaction():
             yield
+    except NotRecorded:
+        raise
     except UserError as error:
         raise NotRecorded(str(error)) from error
+
+
+def _refuse_unless_leaving(store: Store, terms: Terms, person: Person, now: datetime) -> None:
+    """Someone whose last day was a night shift must still be able to check out of it."""
+    day: date = terms.today(now)
+    stays = month_of_stays(store, terms, [person], Days(day, day), now)[person.uuid]
+    longest = terms.rules(day, person).longest_shift_hours * 3600
+    for stay in stays[-1:]:
+        on_site = stay.flag and not stay.ended and now.timestamp() - stay.time <= longest
+        on_break = stay.ended and now.timestamp() - stay.ended < 2 * 3600
+        if (on_site or on_break) and person.is_valid_on(stay.workday):
+            return
+    with speaking(person.language):
+        if person.first_day and day < person.first_day:
+            words, limit = tr("Your first day is {}. Please ask at the desk."), person.first_day
+        else:
+            words, limit = (
+                tr("Your last day was {}. Please ask at the desk."),
+                person.last_day or day,
+            )
+        raise NotValidToday(person, words.format(show_date(limit)))
+
+
+def _amend(store: Store, old: Punch, new: Punch | None, reason: str, now: datetime) -> None:
+    amend(store, Correction(old.person_id, old, new, DESK, reason, now))
 
 
 def _record(store: Store, punch: Punch) -> Punch:
@@ -168,49 +206,46 @@ def _record(store: Store, punch: Punch) -> Punch:
 
 
 def _clock_went_back(store: Store, person_id: str, now: datetime) -> bool:
+    """Only this desk's own punches count, so that another desk's wrong clock flags nothing."""
     ahead = now + CLOCK_SLACK
-    visit = punches.last_seen(store, person_id)
+    seen = punches.last_seen(store, person_id)
     # A day's limit, so that a clock that once ran years ahead does not flag every punch till then.
-    return bool(visit and visit[0].time > ahead) or punches.desk_was_ahead(
-        store, ahead, ahead + _DAY
-    )
+    return bool(seen and seen[0].time > ahead) or punches.desk_was_ahead(store, ahead, ahead + _DAY)
 
 
-def _same_visit(store: Store, person_id: str, rules: Rules, now: datetime) -> Punch | None:
+def _just_made(store: Store, person_id: str, rules: Settings, now: datetime) -> Punch | None:
     latest = next(punches.punches_before(store, person_id, now + CLOCK_SLACK), None)
-    visit = punches.last_seen(store, person_id)
-    if visit and visit[0].clock_set_back:
-        latest = visit[0]
+    seen = punches.last_seen(store, person_id)
+    if seen and seen[0].clock_set_back:
+        latest = seen[0]
     if latest is None:
         return None
-    seen = visit[1] if visit and visit[0] == latest else latest.time
+    since = now - (seen[1] if seen and seen[0] == latest else latest.time)
     # A punch from before the clock went back only seems recent.
     stale = not latest.clock_set_back and _clock_went_back(store, person_id, now)
-    return latest if -CLOCK_SLACK <= now - seen < rules.repeat and not stale else None
+    recent = -CLOCK_SLACK <= since < timedelta(minutes=rules.repeat_minutes)
+    return latest if recent and not stale else None
 
 
-def _heading(store: Store, person_id: str, rules: Rules, now: datetime) -> Direction:
-    visit = punches.last_seen(store, person_id)
-    if visit and visit[0].direction and now < visit[0].time <= now + rules.longest:
-        return visit[0].direction.opposite  # The clock went back past their last punch.
-    shifts = _recent_shifts(store, person_id, rules, now)
-    return Direction.OUT if shifts and shifts[-1].flag is Flag.ON_SITE else Direction.IN
-
-
-def _recent_shifts(store: Store, person_id: str, rules: Rules, now: datetime) -> list[Shift]:
-    start, end = now - _DAY - rules.longest, now + CLOCK_SLACK
-    return shifts_between(store, start, end, rules, now, person_id).get(person_id, [])
+def _heading(
+    store: Store, terms: Terms, person: Person, rules: Settings, now: datetime
+) -> Direction | None:
+    seen = punches.last_seen(store, person.id)
+    if seen and now < seen[0].time <= now + timedelta(hours=rules.longest_shift_hours):
+        return None  # The clock went back past their last punch.
+    return likely_direction(store, terms, person, now)
 
 
 def _greet(
-    store: Store,
-    person: Person,
-    punch: Punch,
-    settings: Settings,
-    now: datetime,
-    repeat: bool = False,
+    store: Store, terms: Terms, person: Person, punch: Punch, now: datetime, repeat: bool = False
 ) -> Greeting:
-    shifts = _recent_shifts(store, person.id, Rules.of(settings), now)
-    worked = sum((shift.worked for shift in shifts if shift.date == shifts[-1].date), timedelta())
-    direction = punch.direction or (Direction.OUT if shifts and shifts[-1].end else Direction.IN)
-    return Greeting(person, punch, direction, repeat, worked, settings.desk_mode == "in-out")
+    day, time = terms.today(now), punches.seconds(punch.time)
+    found = month_of_stays(store, terms, [person], Days(day, day), now)[person.uuid]
+    stays = [stay for stay in found if stay.time <= time]
+    workday = [stay for stay in stays if stay.workday == stays[-1].workday]
+    worked = sum(stay.ended - stay.began for stay in workday if stay.began and stay.ended)
+    direction = punch.direction
+    if direction is None and punch.method is Method.IMPORT:
+        direction = Direction.OUT if stays and stays[-1].ended else Direction.IN
+    can_change = terms.rules(day, person).desk_mode == "in-out"
+    return Greeting(person, punch, direction, repeat, timedelta(seconds=worked), can_change)

@@ -56,6 +56,10 @@ class Days:
         first, last = show_date(self.first), show_date(self.last)
         return first if first == last else tr("{} to {}").format(first, last)
 
+    def check_years(self) -> None:
+        if self.first.year not in YEARS or self.last.year not in YEARS:
+            raise UserError(tr("Give dates from {} to {}.").format(YEARS[0], YEARS[-1]))
+
     def overlap(self, other: "Days") -> "Days | None":
         first, last = max(self.first, other.first), min(self.last, other.last)
         return Days(first, last) if first <= last else None
@@ -83,8 +87,7 @@ class Days:
 
 def read_date(text: str) -> date:
     with suppress(ValueError):
-        if (day := date.fromisoformat(text)).year in YEARS:
-            return day
+        return datetime.strptime(text, "%Y-%m-%d").replace(tzinfo=UTC).date()
     raise UserError(tr('"{}" is not a date. Write it like 2026-03-31.').format(text))
 
 

@@ -26,6 +26,9 @@ class Person:
     last_day: date | None = None
     uuid: str = field(default="", compare=False)
 
+    def is_valid_on(self, day: date) -> bool:
+        return (self.first_day or day) <= day <= (self.last_day or day)
+
 
 def check_person(person: Person) -> Person:
     """Return the person as they are to be stored, or raise `UserError`."""

@@ -47,6 +47,7 @@ class SiteSettings:
     liveness: bool = True
     recognition: Literal["open", "id-then-face"] = "open"
 
+    payroll_company_code: Text = ""
     ask_direction: Literal["when-unsure", "always"] = "when-unsure"
 
     relock_seconds: Annotated[int, Meta(ge=5, le=3600)] = 120
@@ -108,7 +109,7 @@ def check_setting(name: str, given: object) -> Value:
     if name == "timezone":
         return _zone(text)
     if name == "period_anchor" and text:
-        return str(read_date(text))
+        return read_date(text).isoformat()
     if name == "region" and not re.fullmatch("([A-Za-z]{2})?", text):
         raise UserError(tr("region must be a country's two letters, such as US, or blank."))
     if kind != Text:

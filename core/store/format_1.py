@@ -13,6 +13,7 @@ from uuid import UUID, uuid5
 from facedesk.core.store import schema
 from facedesk.core.store.consents import wording_digest
 from facedesk.core.store.database import Store
+from facedesk.core.store.format_1_directions import alternated
 from facedesk.core.system.progress import Progress
 
 _NAMESPACE: Final = UUID("6f1d7c52-93b4-4e0a-8a55-0d6c1f3be7a9")
@@ -82,7 +83,7 @@ INSERT INTO visits (id, name, host, arrived, departed) SELECT * FROM old_visits;
 # A person or a file stated these directions. The rest were taken to be in and out by turns.
 _PUNCHES: Final = """
 INSERT INTO punches (id, person, time, zone, direction, basis, method, clock_set_back, desk)
-SELECT id, uuid_of(person_id), time, zone, direction,
+SELECT id, uuid_of(person_id), time, zone, coalesce(direction, alternated(rowid)),
     CASE WHEN direction IS NULL THEN 'alternated'
         WHEN method IN ('manual', 'import') OR direction = 'arrival'
             OR id IN (SELECT added FROM old_corrections) THEN 'stated'
@@ -97,6 +98,7 @@ def from_format_1(store: Store, progress: Progress) -> None:
     schema.create_tables(store)
     _name_people(store)
     store.db.executescript(_RECORDS)
+    store.db.conn.create_function("alternated", 1, alternated(store).get)
     last = store.value("SELECT max(rowid) FROM old_punches") or 0
     for first in range(0, last + 1, _AT_A_TIME):
         progress(first, last + _AT_A_TIME)

@@ -1,6 +1,7 @@
 """Closed pay periods and their frozen hours, as stored. People are named by UUID."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import Literal, NamedTuple
 from uuid import uuid4
@@ -56,6 +57,44 @@ def add_closed_hours(store: Store, period: Period, hours: Iterable[ClosedHours])
         "INSERT INTO closed_hours VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((str(uuid4()), period.id, *row) for row in hours),
     )
+
+
+def reaches(store: Store, period: Period) -> dict[str, tuple[int, int, str]]:
+    """Return the `start`, `until` and `mark` of everyone who was on the roster at the closing."""
+    query = "SELECT person, start, until, mark FROM closed_hours WHERE period = ?"
+    return {row[0]: row[1:] for row in store.db.execute(query, (period.id,))}
+
+
+def marks(store: Store, spans: Mapping[str, tuple[int, int]], days: Days) -> dict[str, str]:
+    """Sum up each person's punches within their span of time, and their leave on `days`.
+
+    A punch that is added, voided or undone changes the sum.
+    """
+    rows = store.db.execute(
+        """WITH span AS MATERIALIZED (SELECT key AS who, json_extract(value, '$[0]') AS start,
+            json_extract(value, '$[1]') AS until FROM json_each(?1))
+        SELECT who, (SELECT count(*) || ' ' || coalesce(sum(time), 0) FROM punches
+            WHERE person = who AND time >= start AND time < until)
+        || (SELECT coalesce(group_concat(' ' || day || kind || seconds), '') FROM leave
+            WHERE person = who AND day BETWEEN ?2 AND ?3) FROM span""",
+        (json.dumps(spans), str(days.first), str(days.last)),
+    )
+    found: dict[str, str] = dict(rows)
+    bounds = (min(span[0] for span in spans.values()), max(span[1] for span in spans.values()))
+    hidden = [
+        "SELECT DISTINCT p.person, p.time, p.id FROM corrections CROSS JOIN punches AS p"
+        " ON p.id = voided WHERE p.time BETWEEN ? AND ? ORDER BY 2"
+    ]
+    if store.value("SELECT 1 FROM imports WHERE state != 'done'"):
+        hidden.append(
+            "SELECT person, time, id FROM punches WHERE time BETWEEN ? AND ?"
+            " AND import IN (SELECT id FROM imports WHERE state != 'done') ORDER BY 2"
+        )
+    for query in hidden:
+        for who, time, _ in store.db.execute(query, bounds):
+            if who in spans and spans[who][0] <= time < spans[who][1]:
+                found[who] += f" -{time % 100_000}"
+    return found
 
 
 def frozen(

@@ -15,10 +15,11 @@ _COLUMNS: Final = "p.id, people.id, p.time, p.zone, direction, method, clock_set
 _OWNER: Final = "CROSS JOIN people ON people.uuid = p.person"
 _STANDING: Final = f"SELECT {_COLUMNS} FROM standing_punches AS p {_OWNER}"
 _EVER: Final = f"SELECT {_COLUMNS} FROM punches AS p {_OWNER}"
-# The order in which pairing takes them.
-_FORWARDS: Final = "time, direction IS NOT 'out', p.id"
 _BACKWARDS: Final = "time DESC, direction IS 'out', p.id DESC"
 _AT_THE_DESK: Final = "method NOT IN ('manual', 'import')"
+_TOUCHES: Final = (
+    "EXISTS (SELECT 1 FROM punches WHERE id IN (voided, added) AND time BETWEEN ? AND ?)"
+)
 # Looking a member up here is several times faster than calling the enum.
 _DIRECTIONS: Final = {None: None} | {member.value: member for member in Direction}
 _METHODS: Final = {member.value: member for member in Method}
@@ -93,12 +94,6 @@ def punches_before(store: Store, person_id: str, time: datetime) -> Iterator[Pun
     return _select(store, query, person_id, seconds(time))
 
 
-def punches_from(store: Store, person_id: str, time: datetime) -> Iterator[Punch]:
-    """Yield a person's standing punches, oldest first, for as long as the caller reads."""
-    query = f"{_STANDING} WHERE person = {UUID_OF} AND time >= ? ORDER BY {_FORWARDS}"
-    return _select(store, query, person_id, seconds(time))
-
-
 def punches_ever(store: Store, person_id: str, start: datetime, end: datetime) -> list[Punch]:
     """Return a person's punches from `start` to `end` inclusive, voided ones too."""
     query = f"{_EVER} WHERE person = {UUID_OF} AND time BETWEEN ? AND ?"
@@ -121,12 +116,13 @@ def last_punch_times(store: Store, until: datetime) -> dict[str, datetime]:
 
 
 def desk_was_ahead(store: Store, time: datetime, until: datetime) -> bool:
-    """Was the desk's last punch after `time`, or any of its punches between that and `until`?"""
+    """Was this desk's last punch after `time`, or any of its punches between that and `until`?"""
     (found,) = store.db.execute(
         "SELECT (SELECT punches.time FROM last_seen JOIN punches ON id = punch"
         "        ORDER BY number DESC LIMIT 1) > :time OR EXISTS ("
-        f"   SELECT 1 FROM punches WHERE time > :time AND time < :until AND {_AT_THE_DESK})",
-        {"time": seconds(time), "until": seconds(until)},
+        "   SELECT 1 FROM punches WHERE time > :time AND time < :until AND desk = :desk"
+        f"  AND {_AT_THE_DESK})",
+        {"time": seconds(time), "until": seconds(until), "desk": store.desk_id},
     ).fetchone()
     return bool(found)
 
@@ -154,17 +150,23 @@ def last_seen(store: Store, person_id: str) -> tuple[Punch, datetime] | None:
     return (punch, moment(row[1])) if punch else None
 
 
-def corrections_of(store: Store, person_id: str | None = None) -> list[Correction]:
-    """Return one person's corrections or everybody's, newest first."""
+def corrections_of(
+    store: Store, person_id: str | None = None, span: tuple[datetime, datetime] | None = None
+) -> list[Correction]:
+    """Return one person's corrections or everybody's, newest first.
+
+    With `span`, only those of a punch between its two times.
+    """
+    tests = ["people.id = ?"] * bool(person_id) + [_TOUCHES] * bool(span)
 
     def punch(key: str | None) -> Punch | None:
         return next(_select(store, f"{_EVER} WHERE p.id = ?", key), None) if key else None
 
     rows = store.db.execute(
         "SELECT people.id, voided, added, author, reason, time FROM corrections JOIN people"
-        f" ON uuid = person {'WHERE people.id = ?' if person_id else ''}"
+        f" ON uuid = person WHERE {' AND '.join(tests) or 'TRUE'}"
         " ORDER BY time DESC, corrections.rowid DESC",
-        [person_id] if person_id else [],
+        [person_id] * bool(person_id) + list(map(seconds, span or ())),
     )
     return [
         Correction(who, punch(voided), punch(added), author, reason, moment(time))

@@ -1,9 +1,10 @@
-"""HTML for paper. Every cell is escaped, so that users' text stays text."""
+"""What goes on paper: HTML, in which users' text is escaped, or plain tables of text."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 from itertools import cycle
-from typing import Final
+from typing import Final, TypeAlias
 
 _STYLE: Final = """
 h1 { font-size: 20pt; margin: 0 }
@@ -13,7 +14,24 @@ th.title { background: white; font-size: 12pt; padding-top: 16px }
 th { background: #e8edfd }
 """
 
-_RIGHT: Final = frozenset({"Hours", "h:mm", "Days", "Late", "Absent", "To check"})
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """A table that starts a page of its own. It prints far faster than HTML.
+
+    Each column has a heading and a share of the width, which is negative if it is set to the right.
+    The rows numbered in `strong` are totals.
+    """
+
+    title: str
+    facts: Sequence[str]
+    columns: Sequence[tuple[str, int]]
+    rows: Sequence[Sequence[str]]
+    strong: frozenset[int] = frozenset()
+    signatures: Sequence[str] = ()
+
+
+Document: TypeAlias = str | Iterable[Sheet]
 
 
 def page(title: str, facts: Iterable[str], parts: Iterable[str]) -> str:
@@ -25,14 +43,13 @@ def page(title: str, facts: Iterable[str], parts: Iterable[str]) -> str:
 
 
 def table(title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object]]) -> str:
-    sides = ["right" if heading in _RIGHT else "left" for heading in widths]
     head = "".join(
-        f'<th align="{side}" width="{width}%">{heading}</th>'
-        for side, (heading, width) in zip(sides, widths.items(), strict=True)
+        f'<th align="left" width="{width}%">{escape(heading)}</th>'
+        for heading, width in widths.items()
     )
     # Stripes, because Qt takes three times as long to lay out ruled cells.
     body = "".join(
-        f"<tr{stripe}>{''.join(map(_cell, sides, row))}</tr>"
+        f"<tr{stripe}>{''.join(map(_cell, row))}</tr>"
         for stripe, row in zip(cycle(("", ' bgcolor="#f3f5f9"')), rows)
     )
     # In the head, the title is repeated on each page that the table runs on to.
@@ -43,5 +60,5 @@ def table(title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object]
     )
 
 
-def _cell(side: str, value: object) -> str:
-    return f'<td align="{side}">{escape(str(value))}</td>'
+def _cell(value: object) -> str:
+    return f"<td>{escape(str(value))}</td>"

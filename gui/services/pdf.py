@@ -2,9 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import Final
 
-from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF
 from PySide6.QtGui import (
     QFont,
     QGuiApplication,
@@ -17,11 +16,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from facedesk.core.system.files import whole_file
+from facedesk.core.system.language import uses_letter_paper
+from facedesk.core.system.pages import Document
+from facedesk.gui.services.sheets import draw_sheets
 
-_LETTER_COUNTRIES: Final = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
 
-
-def write_pdf(html: str, path: Path) -> None:
+def write_pdf(document: Document, path: Path) -> None:
     """Write the file whole or not at all. Needs no display, and may run off the GUI thread."""
     if QGuiApplication.instance() is None:
         # Qt's offscreen platform finds no fonts on Windows, which always has a display.
@@ -31,11 +31,12 @@ def write_pdf(html: str, path: Path) -> None:
     memory.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(memory)
     writer.setCreator("FaceDesk")
-    letter = QLocale.system().territory() in _LETTER_COUNTRIES
-    size = QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4
-    writer.setPageSize(QPageSize(size))
+    writer.setPageSize(_paper_size())
     writer.setPageMargins(QMarginsF(), QPageLayout.Unit.Millimeter)
-    _draw(html, writer)
+    if isinstance(document, str):
+        _draw(document, writer)
+    else:
+        draw_sheets(document, writer)
     with whole_file(path) as draft:
         draft.write_bytes(memory.data().data())
 
@@ -45,11 +46,17 @@ def print_html(parent: QWidget, html: str) -> bool:
     from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    printer.setPageSize(_paper_size())
     dialog = QPrintDialog(printer, parent)
     if accepted := bool(dialog.exec()):
         _draw(html, printer)
     dialog.deleteLater()
     return accepted
+
+
+def _paper_size() -> QPageSize:
+    sizes = QPageSize.PageSizeId
+    return QPageSize(sizes.Letter if uses_letter_paper() else sizes.A4)
 
 
 def _draw(html: str, paper: QPagedPaintDevice) -> None:

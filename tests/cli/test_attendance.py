@@ -189,7 +189,7 @@ def test_the_widest_range_is_answered(facedesk, site):
     ("arguments", "cause"),
     [
         (("report", "--from", "2026-03-02", "--to", "2026-03-01"), "before it begins"),
-        (("report", "--from", "01/02/2026", "--to", "2026-03-01"), "%Y-%m-%d"),
+        (("report", "--from", "01/02/2026", "--to", "2026-03-01"), "2026-03-31"),
         ((*MARCH, "--format", "xlsx"), "needs a file"),
         ((*MARCH, "-o", "out.doc"), "--format"),
         ((*MARCH, "--person", "nobody"), "nobody"),
@@ -197,7 +197,7 @@ def test_the_widest_range_is_answered(facedesk, site):
         (("punches", "import", "missing.csv"), "missing.csv"),
     ],
 )
-def test_a_mistake_gets_a_message(facedesk, arguments, cause):
+def test_a_mistake_gets_a_message(facedesk, load, arguments, cause):
     result = facedesk(*arguments)
     assert result.status == 2
     assert cause in result.err

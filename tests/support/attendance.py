@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from hypothesis import strategies as st
 
-from facedesk.core.hours.reading import timesheet
+from facedesk.core.hours.reading import report
 from facedesk.core.records.days import Days
 from facedesk.core.records.punch import Direction, Method, new_punch
 from facedesk.core.store.punches import add_punches
@@ -49,6 +49,6 @@ def march(first=1, last=31):
 
 
 def outline(store, days=None, now=LATER):
-    """Return each line of the timesheet as its day of the month, hours and flag."""
-    lines = timesheet(store, days or march(), now).lines
+    """Return each line of the report as its day of the month, hours and flag."""
+    lines = report(store, days or march(), now).lines
     return [(line.date.day, line.worked.total_seconds() / 3600, line.flag) for line in lines]

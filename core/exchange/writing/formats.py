@@ -1,148 +1,136 @@
-"""A timesheet as CSV: for people to read, and for Odoo, Frappe HR or another desk to import."""
+"""A report as rows of a CSV: for a spreadsheet, and for Odoo, Frappe HR or another desk."""
 
-import csv
-import io
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from hashlib import sha256
-from typing import Final
+from typing import Final, TypeAlias
 from zoneinfo import ZoneInfo
 
-from facedesk.core.hours.report import Line, Timesheet, decimal_hours, hours_and_minutes
-from facedesk.core.hours.stays import Flag
+from facedesk.core.hours.report import Report, decimal_hours, hours_and_minutes
+from facedesk.core.hours.stays import Flag, Stay
 from facedesk.core.records.days import readings
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Punch
+from facedesk.core.records.punch import Basis, Punch
+from facedesk.core.system.language import later, tr
+
+Rows: TypeAlias = Iterator[Sequence[object]]
 
 HEADINGS: Final = (
-    *("ID", "Name", "Department", "Date", "In", "Out"),
-    *("Hours", "Hours (h:mm)", "Minutes late", "Flag"),
+    *(later("ID"), later("Name"), later("Department"), later("Date"), later("In"), later("Out")),
+    *(later("Hours"), later("Hours (h:mm)"), later("Minutes late"), later("Flag")),
 )
 FLAG_WORDS: Final[dict[Flag | None, str]] = {
     None: "",
-    Flag.NO_CHECK_OUT: "No check-out",
-    Flag.NO_CHECK_IN: "No check-in",
-    Flag.CLOCK_SET_BACK: "Clock set back",
-    Flag.UNCERTAIN: "Pairing uncertain",
-    Flag.ABSENT: "Absent",
-    Flag.LATE: "Late",
-    Flag.ON_SITE: "On site",
+    Flag.NO_CHECK_OUT: later("No check-out"),
+    Flag.NO_CHECK_IN: later("No check-in"),
+    Flag.CLOCK_SET_BACK: later("Clock set back"),
+    Flag.UNCERTAIN: later("Pairing uncertain"),
+    Flag.ABSENT: later("Absent"),
+    Flag.LATE: later("Late"),
+    Flag.ON_SITE: later("On site"),
 }
+_FORMULA: Final = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@])""")
 
 
-def record(line: Line) -> dict[str, object]:
+def record(line: Stay) -> dict[str, object]:
     """Return a line as `facedesk report --json` prints it."""
+    start, end = line.start, line.end
     return {
         "person": line.person.id,
         "name": line.person.name,
         "department": line.person.department,
         "date": line.date.isoformat(),
-        "in": line.start and line.start.isoformat(),
-        "out": line.end and line.end.isoformat(),
-        "hours": round(decimal_hours(line.worked), 4),
+        "in": start and start.isoformat(),
+        "out": end and end.isoformat(),
+        "hours": round(decimal_hours(line.paid), 4),
         "minutes_late": line.minutes_late,
         "flag": line.flag,
+        "workday": line.workday.isoformat(),
     }
 
 
-def timesheet_csv(sheet: Timesheet) -> str:
-    people = (total.person for total in sheet.totals)
-    who = {p.id: [_as_text(text) for text in (p.id, p.name, p.department)] for p in people}
-    return _csv(
-        HEADINGS,
-        (
-            (
-                *who[line.person.id],
-                line.date,
-                _wall(line.start),
-                _wall(line.end),
-                f"{decimal_hours(line.worked):.2f}",
-                hours_and_minutes(line.worked),
-                line.minutes_late or "",
-                FLAG_WORDS[line.flag],
-            )
-            for line in sheet.lines
-        ),
-    )
+@lru_cache(maxsize=64)
+def as_text(text: str) -> str:
+    """Keep a spreadsheet from running any of a name as a formula, even one that splits at ";"."""
+    return _FORMULA.sub("'", text)
 
 
-def odoo_csv(sheet: Timesheet) -> str:
-    """A row for each closed shift. Its `id` survives corrections, so importing again updates it."""
-    zone = ZoneInfo(sheet.timezone)
-    count: Counter[str] = Counter()
-    rows = []
-    for line in sheet.lines:
-        if line.start and line.end:
-            # Odoo allows no dot or space in an id, and a person's may have either.
-            key = f"facedesk_{sha256(line.person.id.encode()).hexdigest()[:12]}_{line.date:%Y%m%d}"
-            count[key] += 1
-            times = (_wall(time.astimezone(zone)) for time in (line.start, line.end))
-            rows.append((f"{key}_{count[key]}", _as_text(line.person.name), *times))
-    return _csv(("id", "employee_id", "check_in", "check_out"), rows)
+def stay_rows(report: Report) -> Rows:
+    yield HEADINGS
+    for line in report.lines:
+        person = line.person
+        yield (
+            *(as_text(person.id), as_text(person.name), as_text(person.department), line.date),
+            *(_wall(line.began, line.zone), _wall(line.ended, line.zone)),
+            *(f"{decimal_hours(line.paid):.2f}", hours_and_minutes(line.paid)),
+            *(line.minutes_late or "", FLAG_WORDS[line.flag]),
+        )
 
 
-def frappe_csv(sheet: Timesheet) -> str:
+def odoo_rows(report: Report, firsts: Mapping[tuple[str, int], str]) -> Rows:
+    """A row for each paid stay. Its `id` comes from the punch that its check-in began as, so it
+    survives corrections to this stay and to others, and importing again updates the row.
+    """
+    yield "id", "employee_id", "check_in", "check_out"
+    for line in report.lines:
+        if line.paid:
+            first = firsts.get((line.person.uuid, line.time), f"{line.person.uuid} {line.time}")
+            # Odoo allows no dot or space in an id.
+            key = f"facedesk_{sha256(first.encode()).hexdigest()[:24]}"
+            times = (_wall(time, report.timezone) for time in (line.began, line.ended))
+            yield key, as_text(line.person.name), *times
+
+
+def frappe_rows(report: Report) -> Rows:
     """A row for each punch that counts."""
-    zone = ZoneInfo(sheet.timezone)
-    rows = dict.fromkeys(
-        (_as_text(punch.person_id), _wall(punch.time.astimezone(zone)), kind, "FaceDesk")
-        for punch, kind in _punches(sheet)
+    yield "Employee", "Time", "Log Type", "Location / Device ID"
+    yield from dict.fromkeys(
+        (as_text(person.payroll_id or person.id), _wall(time, report.timezone), kind, "FaceDesk")
+        for person, time, kind in _ends(report)
     )
-    return _csv(("Employee", "Time", "Log Type", "Location / Device ID"), rows)
 
 
-def punches_csv(sheet: Timesheet) -> str:
-    """The punches that count, as `punches import` reads them at another desk."""
-    rows = (
-        (_as_text(punch.person_id), punch.local.isoformat(), punch.direction, punch.method)
-        for punch, _ in _punches(sheet)
-    )
-    return _csv(("id", "time", "direction", "method"), rows)
+def punch_rows(report: Report, punches: Iterable[Punch]) -> Rows:
+    """The punches of the stays, for `punches import`. A direction that was a guess stays out."""
+    times = {(x.person.id, time) for x in report.lines for time in (x.began, x.ended)}
+    yield "id", "time", "direction", "method"
+    for punch in sorted(punches, key=lambda punch: punch.person_id):
+        if (punch.person_id, int(punch.time.timestamp())) in times:
+            direction = None if punch.basis is Basis.INFERRED else punch.direction
+            yield as_text(punch.person_id), punch.local.isoformat(), direction, punch.method
 
 
-def namesake_warnings(sheet: Timesheet, roster: Iterable[Person]) -> Iterator[str]:
+def namesake_warnings(report: Report, roster: Iterable[Person]) -> Iterator[str]:
     names = Counter(person.name for person in roster)
-    for name in dict.fromkeys(total.person.name for total in sheet.totals):
+    for name in dict.fromkeys(total.person.name for total in report.totals):
         if names[name] > 1:
-            yield (
-                f"{names[name]} people are called {name}. Odoo would give all their hours to the "
-                "first: tell them apart by name here and there."
-            )
+            yield tr(
+                "{} people are called {}. Odoo would give all their hours to the first: "
+                "tell them apart by name here and there."
+            ).format(names[name], name)
 
 
-def clock_change_warnings(sheet: Timesheet) -> Iterator[str]:
+def clock_change_warnings(report: Report) -> Iterator[str]:
     """Warn of times that lose their meaning in a format that has no offsets."""
-    zone = ZoneInfo(sheet.timezone)
-    for punch, _ in _punches(sheet):
-        wall = punch.time.astimezone(zone)
-        if len(readings(wall, zone)) > 1:
-            yield (
-                f"{_wall(wall)} occurs twice, as the clocks go back. "
-                f"Check the hours of {punch.person_id} after importing."
-            )
+    zone = ZoneInfo(report.timezone)
+    for person, time, _ in _ends(report):
+        if len(readings(datetime.fromtimestamp(time, zone), zone)) > 1:
+            yield tr(
+                "{} occurs twice, as the clocks go back. Check the hours of {} after importing."
+            ).format(_wall(time, zone.key), person.id)
 
 
-def _punches(sheet: Timesheet) -> Iterator[tuple[Punch, str]]:
-    for line in sheet.lines:
-        if line.shift and line.shift.start:
-            yield line.shift.start, "IN"
-        if line.shift and line.shift.end:
-            yield line.shift.end, "OUT"
+def _ends(report: Report) -> Iterator[tuple[Person, int, str]]:
+    """Yield check-ins and check-outs, but no pair in doubt, which the other system would pay."""
+    for line in report.lines:
+        if line.paid or not (line.began and line.ended):
+            for time, kind in ((line.began, "IN"), (line.ended, "OUT")):
+                if time:
+                    yield line.person, time, kind
 
 
-def _csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(headings)
-    writer.writerows(rows)
-    return text.getvalue()
-
-
-def _as_text(text: str) -> str:
-    """Keep a spreadsheet from running a name as a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
-
-
-def _wall(time: datetime | None) -> str:
-    return f"{time.date()} {time.time()}" if time else ""
+def _wall(time: int | None, zone: str) -> str:
+    return datetime.fromtimestamp(time, ZoneInfo(zone)).isoformat(" ")[:19] if time else ""

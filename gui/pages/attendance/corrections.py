@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
 
 from facedesk.core.exchange.reading.times import read_time
 from facedesk.core.hours import corrections
-from facedesk.core.hours.report import Line
+from facedesk.core.hours.stays import Stay
 from facedesk.core.people.roster import find_person, get_person, search_people
 from facedesk.core.records.days import YEARS, Days
 from facedesk.core.records.person import Person
@@ -129,7 +129,7 @@ class PunchDialog(CorrectionDialog):
 class DayDialog(Dialog):
     """One person's punches around a shift, and what has been done to them."""
 
-    def __init__(self, parent: QWidget, context: Context, line: Line) -> None:
+    def __init__(self, parent: QWidget, context: Context, line: Stay) -> None:
         super().__init__(parent, f"{line.person.name} · {line.date:%A %d %B %Y}", width=800)
         self._context, self._line = context, line
         self._tables = Tables(context, self)
@@ -175,7 +175,7 @@ class DayDialog(Dialog):
 
     def _change(self) -> None:
         if old := self._selected():
-            ends_the_shift = self._line.shift is not None and self._line.shift.end == old
+            ends_the_shift = self._line.end == old.time
             direction = old.direction or (Direction.OUT if ends_the_shift else Direction.IN)
             person = self._line.person
             PunchDialog(self, self._context, person, old.local.date(), direction, old).ask()

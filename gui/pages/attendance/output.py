@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from facedesk.core.exchange import exports
-from facedesk.core.exchange.exports import Format
+from facedesk.core.exchange.export_formats import Format, suffix
 from facedesk.core.exchange.writing.printouts import roll_call_html
-from facedesk.core.hours.reading import overview
-from facedesk.core.hours.report import Timesheet
+from facedesk.core.hours.report import Report
+from facedesk.core.hours.roll_call import overview
 from facedesk.core.system.language import tr
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.pdf import print_html, write_pdf
@@ -18,7 +18,7 @@ from facedesk.gui.widgets.text import Label
 class ExportDialog(Dialog):
     """Asks for a format, showing what payroll should know about each."""
 
-    def __init__(self, parent: QWidget, context: Context, sheet: Timesheet) -> None:
+    def __init__(self, parent: QWidget, context: Context, sheet: Report) -> None:
         super().__init__(parent, tr("Export the timesheet"), width=520)
         self._context, self._sheet = context, sheet
         scope = tr("{}, people: {}").format(sheet.days, len(sheet.totals))
@@ -50,13 +50,13 @@ class ExportDialog(Dialog):
         self._warning.say("\n".join(found[:3] + more), "warn")
 
 
-def export_timesheet(parent: QWidget, context: Context, sheet: Timesheet) -> None:
+def export_timesheet(parent: QWidget, context: Context, sheet: Report) -> None:
     dialog = ExportDialog(parent, context, sheet)
     if not dialog.ask():
         return
     kind = dialog.kind
-    stem = "timesheet" if kind.suffix == f".{kind}" else kind
-    name, kinds = f"{stem} {sheet.days}{kind.suffix}", f"*{kind.suffix}"
+    stem = "timesheet" if suffix(kind) == f".{kind}" else kind
+    name, kinds = f"{stem} {sheet.days}{suffix(kind)}", f"*{suffix(kind)}"
     if path := choose_destination(parent, tr("Export the timesheet"), name, kinds):
         context.jobs.run(
             lambda store, _: exports.export_file(store, sheet, kind, path, write_pdf),

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QStackedWidget
 
 from facedesk.core.checkin import visitors
 from facedesk.core.hours.corrections import Amended, history
-from facedesk.core.hours.reading import overview, timesheet
-from facedesk.core.hours.report import Timesheet, decimal_hours, hours_and_minutes
-from facedesk.core.hours.roll_call import RollCall
+from facedesk.core.hours.reading import report
+from facedesk.core.hours.report import Report, decimal_hours, hours_and_minutes
+from facedesk.core.hours.roll_call import RollCall, overview
 from facedesk.core.records.days import Days
 from facedesk.core.records.text import names_fit
 from facedesk.core.records.visitor import Visitor
@@ -49,7 +49,7 @@ class AttendancePage(Page):
         super().__init__(tr("Attendance"))
         self._context = context
         self._job: Job | None = None
-        self._sheet: Timesheet | None = None
+        self._sheet: Report | None = None
         self._visits: list[Visitor] = []
         self._amended: list[Amended] = []
         self._build()
@@ -158,7 +158,7 @@ class AttendancePage(Page):
             return partial(self._show_today, *overview(store, now))
 
         def read_range(store: Store, progress: Progress) -> Callable[[], None]:
-            sheet = timesheet(store, days, now, department=department, progress=progress)
+            sheet = report(store, days, now, department=department, progress=progress)
             visits = visitors.visits_between(store, *days.bounds(zone))
             return partial(self._keep_range, sheet, visits, history(store, days))
 
@@ -172,14 +172,14 @@ class AttendancePage(Page):
             read, lambda show: show() if job is self._job else None, parent=self
         )
 
-    def _show_today(self, sheet: Timesheet, roll: RollCall) -> None:
+    def _show_today(self, sheet: Report, roll: RollCall) -> None:
         self.subtitle.setText(f"{roll.time:%A} {roll.time.day} {roll.time:%B %Y}")
         self.today.show_day(sheet, roll)
         self._export.setEnabled(True)
         self._sheet, days = sheet, self._watched_days()
 
         def read_recent(store: Store, progress: Progress) -> Callable[[], None]:
-            recent = timesheet(store, days, roll.time, progress=progress)
+            recent = report(store, days, roll.time, progress=progress)
             return partial(self._show_to_check, recent.to_check)
 
         self._run(read_recent)
@@ -188,7 +188,7 @@ class AttendancePage(Page):
         words = tr("Shifts of the last {} days that need checking: {}")
         self._to_check.say(words.format(_WATCHED_DAYS, count) if count else "", "warn")
 
-    def _keep_range(self, sheet: Timesheet, visits: list[Visitor], amended: list[Amended]) -> None:
+    def _keep_range(self, sheet: Report, visits: list[Visitor], amended: list[Amended]) -> None:
         self._sheet, self._visits, self._amended = sheet, visits, amended
         self._export.setEnabled(True)
         self._show_range()
@@ -210,7 +210,7 @@ class AttendancePage(Page):
             ]
         )
         summary = tr("Hours: {:,.2f} ({}) · People: {} · To check: {}")
-        hours = (decimal_hours(sheet.worked), hours_and_minutes(sheet.worked))
+        hours = (decimal_hours(sheet.paid), hours_and_minutes(sheet.paid))
         self.subtitle.setText(summary.format(*hours, len(sheet.totals), sheet.to_check))
         self._enable()
 

@@ -5,10 +5,10 @@ from typing import Final
 
 from PySide6.QtCore import QObject
 
-from facedesk.core.exchange.writing.printouts import remark
+from facedesk.core.exchange.writing.printouts import clock_times, remark
 from facedesk.core.hours.corrections import Amended
-from facedesk.core.hours.report import Line, Total, decimal_hours, hours_and_minutes
-from facedesk.core.hours.stays import FAULTS, Flag
+from facedesk.core.hours.report import Total, decimal_hours, hours_and_minutes
+from facedesk.core.hours.stays import FAULTS, Flag, Stay
 from facedesk.core.records.punch import Direction, Method, Punch
 from facedesk.core.records.visitor import Visitor
 from facedesk.core.system.language import tr
@@ -33,17 +33,18 @@ class Tables(QObject):
         self.directions = {
             Direction.IN: tr("In"),
             Direction.OUT: tr("Out"),
+            Direction.BREAK: tr("Break"),
             Direction.ARRIVAL: tr("Arrival"),
         }
 
-    def shifts(self) -> Rows[Line]:
+    def shifts(self) -> Rows[Stay]:
         return Rows(
             [
                 Column(tr("Name"), lambda line: line.person.name),
                 Column(tr("ID"), lambda line: line.person.id, 84),
                 Column(tr("Date"), lambda line: f"{line.date:%a %d %b %Y}", 146),
-                Column(tr("In"), lambda line: line.clock_times[0], 70),
-                Column(tr("Out"), lambda line: line.clock_times[1], 94),
+                Column(tr("In"), lambda line: clock_times(line)[0], 70),
+                Column(tr("Out"), lambda line: clock_times(line)[1], 94),
                 Column(tr("Hours"), _hours, 72, right=True),
                 Column(tr("Flag"), remark, 160, tone=lambda line: _TONES.get(line.flag)),
             ]
@@ -56,8 +57,8 @@ class Tables(QObject):
                 Column(tr("ID"), lambda total: total.person.id, 84),
                 Column(tr("Department"), lambda total: total.person.department, 120),
                 Column(tr("Days"), lambda total: str(total.days), 64, True),
-                Column(tr("Hours"), lambda t: f"{decimal_hours(t.worked):.2f}", 84, True),
-                Column(tr("h:mm"), lambda total: hours_and_minutes(total.worked), 84, True),
+                Column(tr("Hours"), lambda t: f"{decimal_hours(t.paid):.2f}", 84, True),
+                Column(tr("h:mm"), lambda total: hours_and_minutes(total.paid), 84, True),
                 Column(tr("Late"), lambda total: str(total.late or ""), 60, True),
                 Column(tr("Absent"), lambda total: str(total.absent or ""), 76, True),
                 Column(tr("To check"), lambda t: str(t.to_check or ""), 90, True, lambda _: "bad"),
@@ -125,5 +126,5 @@ class Tables(QObject):
         return (tr("Voided: {}") if old else tr("Added: {}")).format(self.punch(punch))
 
 
-def _hours(line: Line) -> str:
-    return hours_and_minutes(line.worked) if line.worked else ""
+def _hours(line: Stay) -> str:
+    return hours_and_minutes(line.paid) if line.paid else ""

@@ -7,7 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.hours.report import Timesheet
+from facedesk.core.exchange.writing.printouts import clock_times
+from facedesk.core.hours.report import Report
 from facedesk.core.hours.roll_call import RollCall
 from facedesk.core.system.language import tr
 from facedesk.gui.widgets.cards import Card, EmptyState, Stat
@@ -80,7 +81,7 @@ class TodayView(QWidget):
         lower = row((Table(self._here, nobody), 1), (chart, 1), gap=12)
         self.setLayout(column(row(*((stat, 1) for stat in stats), gap=12), (lower, 1)))
 
-    def show_day(self, sheet: Timesheet, roll: RollCall) -> None:
+    def show_day(self, sheet: Report, roll: RollCall) -> None:
         figures = {
             self._on_site: len(roll.people) + len(roll.visitors),
             self._came: sum(total.days for total in sheet.totals),
@@ -98,5 +99,5 @@ class TodayView(QWidget):
             )
             for guest in roll.visitors
         ]
-        people = [(x.person.name, x.person.department, x.clock_times[0]) for x in roll.people]
+        people = [(x.person.name, x.person.department, clock_times(x)[0]) for x in roll.people]
         self._here.show(guests + people)

@@ -62,7 +62,7 @@ def test_ten_minutes_in_view_with_a_restart_make_one_punch(store):
         still_here(restarted, "007", at("02 09:10"))
         assert step_up(restarted, "02 09:12").repeat
         assert len(standing(restarted, march(), "007")) == 1
-        assert step_up(restarted, "02 09:17").direction is Direction.OUT
+        assert step_up(restarted, "02 09:17").asks
 
 
 def test_being_seen_long_after_a_visit_does_not_revive_it(store):
@@ -98,10 +98,10 @@ def test_a_one_way_desk_records_only_its_direction(store, mode, direction):
 def test_changing_the_desks_mode_rewrites_no_history(store):
     step_up(store, "02 09:00")
     step_up(store, "02 17:00")
-    change_settings(store, desk_mode="arrival-only")
+    change_settings(store, at("03 08:00"), desk_mode="arrival-only")
     step_up(store, "03 09:00")
     assert outline(store) == [(2, 8, None), (3, 0, None)]
-    change_settings(store, desk_mode="in-out")
+    change_settings(store, at("04 08:00"), desk_mode="in-out")
     assert outline(store) == [(2, 8, None), (3, 0, None)]
 
 
@@ -124,7 +124,7 @@ def test_wrong_direction_keeps_the_time_and_flags_what_is_missing(store):
     assert (turned.direction, turned.punch.time) == (Direction.IN, at("03 08:00"))
     assert step_up(store, "03 08:01").repeat
     step_up(store, "03 16:00")
-    assert outline(store) == [(2, 0, Flag.NO_CHECK_OUT), (3, 8, None)]
+    assert outline(store) == [(2, 0, Flag.NO_CHECK_IN), (3, 8, None)]
 
 
 def test_wrong_direction_on_a_repeat_is_a_quick_check_out(store):
@@ -138,7 +138,8 @@ def test_a_clock_set_back_is_noticed_and_nothing_is_lost(store):
     step_up(store, "02 12:00", "8")
     assert step_up(store, "02 08:10", "9").punch.clock_set_back
     leaving = step_up(store, "02 08:30")
-    assert (leaving.direction, leaving.punch.clock_set_back) == (Direction.OUT, True)
+    assert (leaving.asks, leaving.punch.clock_set_back) == (True, True)
+    state_direction(store, leaving, Direction.OUT, at("02 08:30"))
     assert step_up(store, "02 08:31").repeat
     assert not step_up(store, "02 16:10", "9").punch.clock_set_back
     flags = [flag for _, _, flag in outline(store)]
@@ -149,7 +150,7 @@ def test_a_clock_set_back_to_just_after_a_punch_does_not_swallow_the_next(store)
     step_up(store, "02 09:00")
     step_up(store, "02 12:00", "8")
     again = step_up(store, "02 09:02")
-    assert (again.repeat, again.direction, again.punch.clock_set_back) == (False, "out", True)
+    assert (again.repeat, again.asks, again.punch.clock_set_back) == (False, True, True)
 
 
 def test_a_clock_that_once_ran_years_ahead_is_soon_forgotten(store):

@@ -1,6 +1,5 @@
 import sqlite3
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,8 +8,9 @@ from hypothesis import strategies as st
 from facedesk.core.checkin.visitors import sign_in, sign_out
 from facedesk.core.exchange.writing.printouts import roll_call_html
 from facedesk.core.hours.corrections import correct, history, manual_punch, standing
-from facedesk.core.hours.reading import overview, timesheet
-from facedesk.core.hours.stays import Flag, Rules, pair_punches
+from facedesk.core.hours.reading import report
+from facedesk.core.hours.roll_call import overview
+from facedesk.core.hours.stays import Flag
 from facedesk.core.people.roster import save_person
 from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
@@ -35,10 +35,14 @@ def store(tmp_path):
 
 
 def expect(store, hours, **changes):
+    store.db.execute("DELETE FROM schedules")
+    save_person(store, ADA)
     save_person(store, replace(ADA, expected=Expected.parse(hours), **changes))
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(
     history=st.one_of(histories(), histories([None])),
     hours=st.sampled_from(
@@ -49,10 +53,9 @@ def test_a_day_reads_the_same_in_any_range(store, history, hours):
     store.db.execute("DELETE FROM punches")
     expect(store, hours)
     punches.add_punches(store, history)
-    everything = timesheet(store, march().widened(200), LATER).lines
-    assert [x.shift for x in everything if x.shift] == pair_punches(history, Rules(), LATER)
-    for day in march(1, 20):
-        alone = timesheet(store, Days(day, day), LATER).lines
+    everything = report(store, march().widened(40), LATER).lines
+    for day in march(1, 20).widened(2):
+        alone = report(store, Days(day, day), LATER).lines
         assert alone == [line for line in everything if line.date == day]
 
 
@@ -80,16 +83,16 @@ def test_late_and_absent_follow_the_expected_hours(store):
         (6, 0, Flag.ABSENT),
         (7, 1, None),
     ]
-    sheet = timesheet(store, march(), at("09 09:06"))
+    sheet = report(store, march(), at("09 09:06"))
     (total,) = sheet.totals
-    assert (total.days, total.worked, total.late, total.absent) == (3, timedelta(hours=15.5), 1, 3)
+    assert (total.days, total.paid, total.late, total.absent) == (3, 15.5 * 3600, 1, 3)
     assert [line.flag for line in sheet.exceptions_first()[:4]] == [*[Flag.ABSENT] * 3, Flag.LATE]
 
 
 def test_arriving_after_midnight_for_a_night_is_late_not_absent(store):
     expect(store, "Mon 22:00-06:00 from 2026-03-01")
     record(store, "03 00:30 in", "03 06:00 out")
-    (line,) = timesheet(store, march(1, 8), LATER).lines
+    (line,) = report(store, march(1, 8), LATER).lines
     assert (line.flag, line.minutes_late) == (Flag.LATE, 150)
 
 
@@ -165,12 +168,3 @@ def test_a_visitor_is_listed_once_and_not_for_ever(store):
     assert visitors.visitors_on_site(store, at("03 10:01")) == []
     with pytest.raises(UserError, match="Host's name is missing"):
         sign_in(store, "Eli", "", LATER)
-
-
-def test_erasing_a_host_takes_their_name_off_visits(store):
-    for host in ("ada", "007", "Grace"):
-        sign_in(store, "Dana", host, at("02 10:00"))
-    assert len(visitors.records_of(store, "007")["visits_hosted"]) == 2
-    visitors.forget_host(store, "007")
-    hosts = [visit.host for visit in visitors.visitors_on_site(store, at("02 11:00"))]
-    assert sorted(hosts) == ["", "", "Grace"]

@@ -66,7 +66,7 @@ def measure(everyone: bool = False) -> Iterator[Figure]:
                 yield Figure(what, 100 * count["checked"] / count["all"], "%", at_least=95)
             else:
                 yield Figure(what, count["checked"], "", at_most=None if kind == CUT_OUT else 0)
-        yield _video_of_a_turn(recogniser)
+        yield from _turns(recogniser)
         yield from _cost(recogniser)
 
 
@@ -135,18 +135,21 @@ def _matches(recogniser: Recogniser, frames: list[Frame], liveness: bool) -> int
     return int(any(verdict.person for _, verdict in Pipeline(recogniser, liveness).replay(frames)))
 
 
-def _video_of_a_turn(recogniser: Recogniser, plays: int = 20) -> Figure:
-    """She looks ahead for a second or two, and then turns to and fro."""
+def _turns(recogniser: Recogniser, plays: int = 10) -> Iterator[Figure]:
+    """In the video, she looks ahead for a second or two, and then turns to and fro."""
     clip = [frame.image for frame in read_recording(DATA / "clips" / "head-turn.gif")]
     shots = [take_shot(recogniser.engine, clip[9])]
     enroll(recogniser, Person("turner", "turner"), shots, Consent("-", "-", datetime.now(UTC)))
     matched = 0
     for play in range(plays):
-        images = [clip[9]] * (10 + play) + clip[9:] + clip[::-1] + clip
+        images = [clip[9]] * (10 + 2 * play) + clip[9:] + clip[::-1] + clip
         matched += _matches(
             recogniser, [Frame(im, at / 12, at) for at, im in enumerate(images)], True
         )
-    return Figure(f"A video of a turning head: matched, of {plays} plays", matched, "", at_most=0)
+    yield Figure(f"A video of a turning head: matched, of {plays} plays", matched, "", at_most=0)
+    asked = (staging.turning_as_asked(Pipeline(recogniser), clip) for _ in range(plays))
+    passed = sum(bool(scene.present) for scene in asked)
+    yield Figure(f"Its frames played as asked: matched, of {plays}", passed, "", at_least=plays)
 
 
 def _cost(recogniser: Recogniser) -> Iterator[Figure]:

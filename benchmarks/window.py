@@ -23,7 +23,7 @@ import cv2
 import numpy as np
 import psutil
 from figures import Figure, show
-from material import COMMAND, DATA, ROOT, recommended_models, scratch
+from material import COMMAND, DATA, recommended_models, scratch, staging
 
 from facedesk.core.faces.face_data import add_shots
 from facedesk.core.faces.matching.gallery import template_bytes
@@ -60,7 +60,7 @@ def measure(executable: str = "") -> Iterator[Figure]:
         if sys.platform == "linux" and "DISPLAY" not in os.environ:
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         queue = _film(work / "queue.avi", stay=12, gap=0, rounds=6)
-        arrivals = _film(work / "arrivals.avi", stay=15, gap=45)
+        arrivals = _film(work / "arrivals.avi", stay=15, gap=15, opening=4 * RATE)
         lobby = _film(work / "lobby.avi", stay=0, gap=15)
         command = [executable] if executable else COMMAND
         for name, site in sites.items():
@@ -181,16 +181,14 @@ def _frames(person: str, visit: int) -> list[np.ndarray]:
     return [read_photo(path) for path in sorted(folder.glob("*.jpg"))]
 
 
-def _film(path: Path, stay: int, gap: int, rounds: int = 1) -> Path:
+def _film(path: Path, stay: int, gap: int, rounds: int = 1, opening: int = 0) -> Path:
     """Each comer stays for `stay` frames, after `gap` frames of the empty room with sensor noise.
 
     It is staged: all are cut out and set in one room. A white corner marks the frames with a face.
+    The `opening` frames give the desk time to start, and to learn the room.
     """
-    sys.path.append(str(ROOT / "tests"))
-    from support.staging import cut_out, emptied
-
     random = np.random.default_rng(0)
-    room = emptied(_frames(next(iter(COMERS)), 2)[0])
+    room = staging.emptied(_frames(next(iter(COMERS)), 2)[0])
     video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), RATE, (1280, 720))
 
     def write(frame: np.ndarray, mark: int) -> None:
@@ -199,9 +197,11 @@ def _film(path: Path, stay: int, gap: int, rounds: int = 1) -> Path:
         wide[:8, :8] = mark
         video.write(wide)
 
-    comers = [[cut_out(room, frame) for frame in _frames(person, 2)[:stay]] for person in COMERS]
-    for frames in comers * rounds:
-        for _ in range(gap):
+    comers = [
+        [staging.cut_out(room, frame) for frame in _frames(person, 2)[:stay]] for person in COMERS
+    ]
+    for number, frames in enumerate(comers * rounds):
+        for _ in range(gap if number else gap + opening):
             write(cv2.add(room, random.integers(0, 4, room.shape, np.uint8)), 0)
         for frame in islice(cycle(frames), stay):
             write(frame, 255)

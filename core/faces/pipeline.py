@@ -100,15 +100,18 @@ class Pipeline:
     def replay(self, frames: Iterable[Frame]) -> Iterator[tuple[int, Verdict]]:
         """Yield each decision on a recording with its frame's number, and always at least one."""
         number, decided, saw_face = 0, False, False
+        pending: Verdict | None = None
         for frame in frames:
             number, scene = frame.number, self.see(frame.image, frame.time, frame.repeated)
             saw_face = saw_face or bool(scene.faces)
+            if self._subject and self._subject.verdict:
+                pending = None if self._subject.announced else self._subject.verdict
             if scene.decision:
                 decided = True
                 yield number, scene.decision
-        subject, bar = self._subject, self._gallery.threshold()
-        if subject and subject.verdict and not subject.announced:
-            yield number, subject.verdict
+        bar = self._gallery.threshold()
+        if pending:
+            yield number, pending
         elif not decided and saw_face:
             yield number, Verdict(Outcome.POOR_QUALITY, tr("There were too few good frames."), bar)
         elif not decided:

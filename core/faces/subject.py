@@ -12,7 +12,7 @@ from facedesk.core.faces.vision.face import Floats, Image
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.faces.vision.tracking import Track
 
-_PATIENCE: Final = {Outcome.AMBIGUOUS: 0.5, Outcome.UNKNOWN: 1.0, Outcome.SPOOF: 1.0}
+_PATIENCE: Final = {Outcome.AMBIGUOUS: 0.5, Outcome.UNKNOWN: 1.0, Outcome.SPOOF: 0.7}
 """For how many seconds more frames are awaited before these outcomes are announced."""
 _RECHECK_SECONDS: Final = 1.0
 _RETRY_SECONDS: Final = 0.25

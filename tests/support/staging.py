@@ -8,6 +8,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from facedesk.core.faces.vision.quality import Hint, measure
+
 
 @cache
 def _cascade():
@@ -61,3 +63,18 @@ def cut_out(room, picture):
     """A life-size print, cut along the outline of the head and shoulders."""
     picture = filling(room, picture)
     return np.where(_figure(picture, head=0.55)[..., None], picture, room)
+
+
+def turning_as_asked(pipeline, clip, rate=12):
+    """Play head-turn.gif forwards or back as the hints ask, and return the deciding scene."""
+    sweep = clip[2:15]
+    detector = pipeline.recogniser.engine.detector
+    yaws = np.array([measure(image, detector.detect(image, 45)[0]).yaw for image in sweep])
+    at = abs(yaws).argmin()
+    for step in range(30 * rate):
+        scene = pipeline.see(sweep[at], step / rate)
+        if scene.decision:
+            break
+        wanted = {Hint.TURN_LEFT: 0.6, Hint.TURN_RIGHT: -0.6}.get(scene.hint, 0)
+        at += np.sign(abs(yaws - wanted).argmin() - at)
+    return scene

@@ -1,5 +1,4 @@
 import shutil
-from itertools import count
 from random import Random
 
 import pytest
@@ -8,11 +7,11 @@ from facedesk.core.faces.pipeline import Pipeline
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import read_recording
 from facedesk.core.faces.vision.images import find_photos, read_photo
-from facedesk.core.faces.vision.quality import Hint, measure
+from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.system.folders import Folders
 from support.data import evaluation_data
 from support.scenes import ADA, at_desk, filmed, held_up, lobby, photo, standing_in
-from support.staging import emptied, sheet
+from support.staging import emptied, sheet, turning_as_asked
 
 LOBBY = lobby()
 
@@ -50,6 +49,10 @@ def test_without_minifasnet_the_room_refuses_but_never_passes(recogniser, ada, s
     assert decisions(recogniser, [LOBBY] * 15 + [shown] * 5) == [(outcome, None)]
 
 
+def test_someone_who_leaves_without_turning_is_reported_as_such(recogniser, ada):
+    assert decisions(recogniser, [at_desk(ADA)] * 8 + [LOBBY] * 20) == [("unconfirmed", None)]
+
+
 def test_the_room_outlasts_a_change_of_panel_or_gallery(recogniser, ada):
     pipeline = Pipeline(recogniser)
     frames = filmed([LOBBY] * 15 + [held_up(LOBBY, ADA)] * 5)
@@ -67,17 +70,8 @@ class TestARealHead:
         return clip
 
     def test_turning_as_asked_passes(self, recogniser, clip):
-        faces = [recogniser.engine.detector.detect(image, 45) for image in clip]
-        yaws = {at: measure(clip[at], found[0]).yaw for at, found in enumerate(faces) if found}
-        wanted = {Hint.TURN_LEFT: 0.6, Hint.TURN_RIGHT: -0.6}
-        pipeline, at = Pipeline(recogniser, random=Random(0)), 9
-        for step in count():
-            scene = pipeline.see(clip[at], step / 10)
-            if scene.decision or step > 300:
-                break
-            goal = min(range(2, 15), key=lambda to: abs(yaws[to] - wanted.get(scene.hint, 0)))
-            at += (goal > at) - (goal < at)
-        assert scene.present == "her"
+        pipeline = Pipeline(recogniser, random=Random(0))
+        assert turning_as_asked(pipeline, clip).present == "her"
 
     def test_a_video_of_her_turning_does_not(self, recogniser, clip):
         video = [clip[9]] * 20 + clip[9:] + clip[::-1] + clip

@@ -108,7 +108,7 @@ def restore(
 
     With no `source`, a damaged database is repaired from what is left of it alone.
     """
-    done = Restored()
+    done, is_portable = Restored(), source and archive.is_portable(source)
     if source is None:
         with scratch_database(data_folder):
             if not damage.find_damage(data_folder, thorough=True):
@@ -130,7 +130,7 @@ def restore(
                     store.operator = operator
                     _restore_rows(store, copy, exact, done, now)
     with open_store(data_folder) as store:
-        if source and archive.is_portable(source) and not portable.last_portable(store):
+        if is_portable and not portable.last_portable(store):
             store.set_desk_fact("portable backup", stamp(now))
         sweep(store)
         done.people = merging.count_records(store)["people"]

@@ -148,7 +148,7 @@ def _layout(draft: Store, name: str) -> _Layout:
 
 
 def _fits(layout: _Layout, page: Page) -> bool:
-    return bool(page.rows and layout.key) and all(layout.row(*row) for row in page.rows)
+    return bool(page.rows) and all(layout.row(*row) for row in page.rows)
 
 
 def _insert(draft: Store, layout: _Layout, page: Page) -> bool:

@@ -1,8 +1,10 @@
 """Sites for the storage tests. To the store a face is only bytes, so these need no networks."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from random import Random
 
 import keyring.backend
@@ -15,6 +17,10 @@ from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Method
+from facedesk.core.site import keys
+from facedesk.core.site.opening import open_store
+from facedesk.core.store.backups import make_backup
+from facedesk.core.store.database import DATABASE_NAME
 from support.systems import move_keys
 
 NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
@@ -63,9 +69,10 @@ def stored_pieces(store, person_id):
     return [blob[at : at + 16] for blob in blobs for at in range(0, len(blob) - 16, 200)]
 
 
-def files_holding(folder, pieces):
+def files_holding(folder, pieces, but=None):
     """Search every byte of every file. Closing a file drops this process's locks on it."""
-    contents = {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    paths = (path for path in folder.rglob("*") if not (but and path.parent.name.startswith(but)))
+    contents = {path.name: path.read_bytes() for path in paths if path.is_file()}
     return sorted(name for name, data in contents.items() if any(p in data for p in pieces))
 
 
@@ -83,6 +90,39 @@ def wreck_table(path, table):
     with path.open("rb+") as file:
         file.seek((page - 1) * size)
         file.write(b"\xee" * size)
+
+
+def wreck_page_holding(path, piece):
+    """Overwrite each page of a closed database that holds these bytes."""
+    content = bytearray(path.read_bytes())
+    while (start := content.find(piece) // 4096 * 4096) >= 0:
+        content[start : start + 4096] = b"\xee" * 4096
+    path.write_bytes(content)
+
+
+def crash_with_a_bad_log(data, person_id, punches, now=NOW):
+    """Confirm some punches, then leave the files as a crash would, with one bad byte in the log."""
+    files = [data / DATABASE_NAME, data / f"{DATABASE_NAME}-wal"]
+    database = files[0].read_bytes()
+    with open_store(data) as store:
+        for day in range(punches):
+            punch(store, person_id, now + day * DAY)
+        log = bytearray(files[1].read_bytes())
+    log[100] ^= 1
+    for file, content in zip(files, (database, log), strict=True):
+        file.write_bytes(content)
+
+
+def copy_elsewhere(data, path):
+    """Return a backup that the site's erasures cannot reach."""
+    return make_backup(data, "manual").path.rename(path)
+
+
+def from_release(data):
+    """Put the lived-in site of format 1 in `data`, with its face key on this computer."""
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format-1-lived-in", data)
+    keys.keep_face_key(bytes.fromhex((data / "face-key.hex").read_text("ascii")))
+    return data
 
 
 def move_to_new_computer(monkeypatch, home):

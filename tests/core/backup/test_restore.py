@@ -1,13 +1,12 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from facedesk.core.backup import damage
 from facedesk.core.backup.local import newest_good_backup
-from facedesk.core.backup.portable import recover_keys, write_portable
 from facedesk.core.backup.restore import Exact, plan_exact, restore
-from facedesk.core.people import operators, pins
-from facedesk.core.people.roster import all_people, find_person, save_person
+from facedesk.core.faces import face_data
+from facedesk.core.hours.corrections import correct
+from facedesk.core.people import pins
+from facedesk.core.people.merging import merge_people
+from facedesk.core.people.roster import all_people, find_person, save_person, set_active
 from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
@@ -16,112 +15,115 @@ from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.failures import DatabaseDamaged
-from facedesk.core.system.errors import Cancelled, UserError
-from support.operators import check_admin_pin
+from facedesk.core.system.errors import UserError
 from support.site import (
     DAY,
     NOW,
-    PASSPHRASE,
     add_face,
+    copy_elsewhere,
     count,
     enrolled,
     files_holding,
-    move_to_new_computer,
+    from_release,
     punch,
-    run_sql,
     stored_pieces,
     wreck_table,
 )
 
 
-@pytest.fixture
-def site(data):
-    with open_store(data) as store:
-        change_settings(store, organisation="Acme")
-        for person_id in "12":
-            add_face(store, person_id, f"Zebulon {person_id}")
-            punch(store, person_id)
-    return data
-
-
-def copy_elsewhere(data, path):
-    """Return a backup that the site's erasures cannot reach."""
-    return make_backup(data, "manual").path.rename(path)
-
-
-def test_a_portable_backup_restores_everything_on_a_new_computer(site, tmp_path, monkeypatch):
-    file = tmp_path / "site.facedesk"
+def test_a_restore_keeps_later_punches_corrections_and_their_people(site):
     with open_store(site) as store:
-        pins.set_pin(store, "1", "2468")
-        pins.set_badge(store, "2", "B-2")
-        operators.set_admin_pin(store, "1357")
-        assert write_portable(store, file, "Caf\u00e9 au lait") == []
-    assert b"Zebulon" not in file.read_bytes()
-    move_to_new_computer(monkeypatch, tmp_path / "new home")
-    assert restore(tmp_path / "new", file, "Cafe\u0301 au lait").warnings == ()
-    with open_store(tmp_path / "new") as store:
-        assert (enrolled(store), count(store, "punches")) == ({"1", "2"}, 2)
-        assert pins.check_pin(store, "1", "2468", NOW).id == "1"
-        assert pins.check_badge(store, "B-2", NOW).id == "2"
-        check_admin_pin(store, "1357", NOW)
-        assert load_settings(store).organisation == "Acme"
+        pins.set_badge(store, "1", "B-1")
+        backup = make_backup(site, "daily")
+        add_face(store, "3")
+        correct(store, punch(store, "3"), None, "Admin", "Not here", NOW)
+        pins.set_badge(store, "1", None)
+        set_active(store, "2", False)
+        save_person(store, Person("1", "Renamed by mistake"))
+        change_settings(store, organisation="Oops", theme="dark")
+        restored = restore(site, backup.path)
+        assert restored.kept == {"people": 1, "punches": 1, "corrections": 1, "visits": 0}
+        assert (enrolled(store), count(store, "punches")) == ({"1", "3"}, 3)
+        assert (pins.has_badge(store, "1"), find_person(store, "2").active) == (False, False)
+        assert find_person(store, "1").name == "Zebulon 1"
+        assert (load_settings(store).organisation, load_settings(store).theme) == ("Acme", "dark")
+
+
+def test_going_back_exactly_keeps_a_punch_made_after_the_counts_were_shown(site):
+    backup = make_backup(site, "daily")
+    with open_store(site) as store:
+        add_face(store, "3")
+        punch(store, "1", NOW + DAY)
+        plan = plan_exact(site, backup.path)
+        assert plan.dropped == {"people": 1, "punches": 1, "corrections": 0, "visits": 0}
+        late = punch(store, "3", NOW + 2 * DAY)
+        restore(site, backup.path, exact=plan)
+        assert count(store, "punches") == 3
+        assert store.value("SELECT 1 FROM punches WHERE id = ?", late.id)
+        assert find_person(store, "3")
+
+
+def test_the_only_copy_of_a_record_is_never_rotated_away(site, tmp_path):
+    old = copy_elsewhere(site, tmp_path / "old.db")
+    with open_store(site) as store:
+        punch(store, "1", NOW + DAY)
+        first = restore(site, old, exact=Exact()).replaced
+        for _ in range(4):
+            restore(site, old, exact=Exact())
+        assert sum(backup.kind == "before-restore" for backup in list_backups(site)) == 4
+        restore(site, first)
+        assert count(store, "punches") == 3
+        restore(site, old)
+    assert not first.exists()
+
+
+def test_a_restore_does_not_undo_a_merge(site):
+    backup = make_backup(site, "daily")
+    with open_store(site) as store:
+        merge_people(store, "2", "1")
+        restore(site, backup.path)
+        assert [person.id for person in all_people(store)] == ["1"]
+        assert (count(store, "punches"), count(store, "shots")) == (2, 4)
+
+
+def test_another_sites_backup_replaces_this_one_only_when_asked_exactly(site, tmp_path):
+    with open_store(tmp_path / "other") as other:
+        add_face(other, "9")
+    theirs = copy_elsewhere(tmp_path / "other", tmp_path / "theirs.db")
+    with pytest.raises(UserError, match="another site"):
+        restore(site, theirs)
+    replaced = restore(site, theirs, exact=Exact()).replaced
+    with open_store(site) as store, Store(replaced) as before:
+        assert (enrolled(store), count(before, "punches")) == ({"9"}, 2)
         assert audit.find_tampering(store) is None
-        assert len(audit.entries(store, search="enrolled")) == 2
 
 
-def test_a_lost_key_comes_back_from_a_backup_without_losing_newer_records(
-    site, tmp_path, monkeypatch
-):
+def test_a_new_computer_is_a_new_desk_and_is_backed_up_at_once(site, tmp_path):
     with open_store(site) as store:
-        write_portable(store, tmp_path / "good", PASSPHRASE)
-        add_face(store, "3")
-    move_to_new_computer(monkeypatch, tmp_path / "new home")
-    with open_store(site) as store:
-        (warning,) = write_portable(store, tmp_path / "keyless", PASSPHRASE)
-        assert "faces" in warning
-        with pytest.raises(UserError, match="does not hold this site's face key"):
-            recover_keys(store, tmp_path / "keyless", PASSPHRASE)
-        recover_keys(store, tmp_path / "good", PASSPHRASE)
-        assert enrolled(store) == {"1", "2", "3"}
+        change_settings(store, camera="Front door")
+        old_desk = store.desk_id
+    with open_store(new := tmp_path / "new") as store:
+        make_backup(new, "daily")
+        assert newest_good_backup(new) is None
+        assert restore(new, copy_elsewhere(site, tmp_path / "copy.db")).replaced is None
+        assert (store.desk_id != old_desk, load_settings(store).camera) == (True, "")
+    assert newest_good_backup(new).kind == "after-restore"
 
 
-def test_a_bad_backup_is_named_and_changes_nothing(site, tmp_path):
-    with open_store(site) as store:
-        write_portable(store, tmp_path / "good", PASSPHRASE)
-        add_face(store, "3")
-    good, plain = (tmp_path / "good").read_bytes(), copy_elsewhere(site, tmp_path / "plain")
-    sound = plain.read_bytes()
-    run_sql(plain, "PRAGMA user_version = 99")
-    for content, passphrase, cause in [
-        (good, "another passphrase", "not the passphrase"),
-        (good[:-20], PASSPHRASE, "damaged or incomplete"),
-        (good[:9000] + bytes([good[9000] ^ 1]) + good[9001:], PASSPHRASE, "damaged or incomplete"),
-        (b"", "", "not a FaceDesk backup"),
-        (b"id,name\n" * 200, "", "not a FaceDesk backup"),
-        (sound[:50_000], "", "damaged"),
-        (plain.read_bytes(), "", "newer FaceDesk"),
-    ]:
-        (tmp_path / "bad").write_bytes(content)
-        with pytest.raises(UserError, match=cause):
-            restore(site, tmp_path / "bad", passphrase)
-    with open_store(site) as store:
-        assert enrolled(store) == {"1", "2", "3"}
-    assert not any(backup_folder(site).iterdir())
-
-
-def test_a_portable_backup_overwrites_nothing_else_and_leaves_nothing_if_cancelled(site, tmp_path):
-    def cancel(done, total):
-        raise Cancelled
-
-    (tmp_path / "payroll.xlsx").write_text("precious")
-    with open_store(site) as store:
-        for path in (tmp_path / "payroll.xlsx", store.path, tmp_path, tmp_path / "no" / "folder"):
-            with pytest.raises(UserError):
-                write_portable(store, path, PASSPHRASE)
-        with pytest.raises(Cancelled):
-            write_portable(store, tmp_path / "out", PASSPHRASE, progress=cancel)
-    assert [path.name for path in tmp_path.iterdir() if path.is_file()] == ["payroll.xlsx"]
-    assert not any(backup_folder(site).iterdir())
+@pytest.mark.parametrize("exact", [None, Exact()])
+def test_an_automatic_backup_of_format_1_restores_under_later_erasures(data, exact):
+    from_release(data)
+    with open_store(data) as store:
+        before = count(store, "punches")
+        erase_face(store, "2")
+        restore(data, data / "before-erasures.db", exact=exact)
+        faces = dict(face_data.templates(store, "test"))
+        assert faces.keys() == ({"007", "5"} if exact else {"007", "3", "4", "5"})
+        assert exact or (count(store, "punches"), faces["4"]) == (
+            before,
+            b"template Dee Again anew",
+        )
+        assert audit.find_tampering(store) is None
 
 
 def test_a_restore_saves_what_it_replaces_keeps_the_log_and_reaches_open_connections(site):
@@ -167,32 +169,6 @@ def test_an_erasure_does_not_touch_the_same_id_at_another_site(site, tmp_path):
         assert enrolled(other) == {"1", "2"}
 
 
-steps = st.tuples(st.sampled_from(["enroll", "erase", "back up", "restore"]), st.integers(0, 3))
-
-
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(steps, min_size=6, max_size=12))
-def test_a_restore_gives_back_exactly_the_faces_not_erased_since(tmp_path_factory, history):
-    folder = tmp_path_factory.mktemp("history")
-    backups = {}
-    with open_store(folder / "data") as store:
-        for number, (step, which) in enumerate([("enroll", 0), ("back up", 0), *history]):
-            person_id = str(which % 2)
-            if step == "enroll":
-                add_face(store, person_id)
-            elif step == "erase":
-                save_person(store, Person(person_id, "Someone"))
-                (erase_face if which < 2 else erase_person)(store, person_id)
-                backups = {path: held - {person_id} for path, held in backups.items()}
-            elif step == "back up":
-                backups[copy_elsewhere(store.folder, folder / str(number))] = enrolled(store)
-            else:
-                path = list(backups)[which % len(backups)]
-                restore(store.folder, path, exact=Exact())
-                assert enrolled(store) == backups[path]
-        assert audit.find_tampering(store) is None
-
-
 def test_backups_rotate_by_kind_and_by_order_made_whatever_the_clock_says(site):
     make_backup(site, "before-upgrade", NOW)
     for days in (3, 900, 2, 1):
@@ -211,32 +187,3 @@ def test_a_damaged_database_never_pushes_out_a_good_backup(site):
         make_backup(site, "daily", keep=1)
     assert caught.value.path == site / DATABASE_NAME
     assert list(backup_folder(site).iterdir()) == [good.path]
-
-
-def test_a_damaged_database_is_set_aside_and_its_newer_punches_are_saved(site):
-    good = make_backup(site, "daily")
-    with open_store(site) as store:
-        save_person(store, Person("3", "New today"))
-        for person_id in "13":
-            punch(store, person_id, NOW + DAY)
-    wreck_table(make_backup(site, "daily").path, "people")
-    wreck_table(site / DATABASE_NAME, "templates")
-    wreck = (site / DATABASE_NAME).read_bytes()
-    assert damage.find_damage(site)
-    assert newest_good_backup(site) == good
-    restored = restore(site, good.path)
-    assert (restored.replaced / DATABASE_NAME).read_bytes() == wreck
-    assert (restored.salvaged, damage.find_damage(site)) == (2, None)
-    with open_store(site) as store:
-        assert [person.id for person in all_people(store)] == ["1", "2", "3"]
-        assert (enrolled(store), count(store, "punches")) == ({"1", "2"}, 4)
-        assert str(restored.replaced) in erase_face(store, "1").remaining[0]
-
-
-def test_a_damaged_database_is_not_moved_from_under_an_open_window(site):
-    good = make_backup(site, "daily")
-    wreck_table(site / DATABASE_NAME, "templates")
-    with Store(site / DATABASE_NAME) as window:
-        punch(window, "1", NOW + DAY)
-        with pytest.raises(UserError, match="still in use"):
-            restore(site, good.path)

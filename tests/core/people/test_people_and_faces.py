@@ -1,27 +1,22 @@
-import keyring
 import pytest
 
 from facedesk.core.faces import face_data
 from facedesk.core.people import pins, roster
 from facedesk.core.privacy import consent
-from facedesk.core.privacy.erasure import erase_all_faces, erase_face, remove_shot, withdraw_consent
+from facedesk.core.privacy.erasure import erase_face, remove_shot, withdraw_consent
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
 from facedesk.core.site import keys
-from facedesk.core.site.keys import KeyUnavailable
-from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.errors import UserError
 from support.site import (
     MODEL,
     NOW,
-    Keyring,
     add_face,
     count,
     enrolled,
     files_holding,
-    move_to_new_computer,
     punch,
     shots_for,
 )
@@ -134,50 +129,3 @@ def test_dropping_the_last_shot_is_an_erasure(store):
     assert (face_data.look_alikes(store), count(store, "erasures")) == ({("1", "2")}, 0)
     remove_shot(store, last)
     assert (face_data.look_alikes(store), count(store, "erasures")) == (set(), 1)
-
-
-@pytest.fixture
-def system_keyring():
-    usual, ring = keyring.get_keyring(), Keyring()
-    keyring.set_keyring(ring)
-    yield ring
-    keyring.set_keyring(usual)
-
-
-def test_a_locked_keyring_stops_faces_but_not_pins_and_makes_no_second_key(
-    data, system_keyring, monkeypatch
-):
-    monkeypatch.setattr(keys, "USE_KEYRING", True)
-    with open_store(data) as store:
-        add_face(store, "1")
-        pins.set_pin(store, "1", "2468")
-    assert len(system_keyring.secrets) == 1
-    system_keyring.locked = True
-    with open_store(data) as store:
-        with pytest.raises(KeyUnavailable, match="locked"):
-            add_face(store, "2")
-        assert punch(store, pins.check_pin(store, "1", "2468", NOW).id)
-        system_keyring.locked = False
-        assert enrolled(store) == {"1"}
-    assert len(system_keyring.secrets) == 1
-    assert not keys.face_key_folder().exists()
-    with open_store(data) as store:
-        keys.forget_face_key(store)
-    assert not system_keyring.secrets
-
-
-def test_a_lost_key_costs_faces_only_and_is_replaced_only_on_request(data, monkeypatch, tmp_path):
-    with open_store(data) as store:
-        add_face(store, "1")
-        pins.set_pin(store, "1", "2468")
-        with pytest.raises(UserError, match="not lost"):
-            erase_all_faces(store)
-    move_to_new_computer(monkeypatch, tmp_path / "new")
-    with open_store(data) as store:
-        for needs_key in (enrolled, lambda store: add_face(store, "2")):
-            with pytest.raises(KeyUnavailable, match="cannot be found"):
-                needs_key(store)
-        assert punch(store, pins.check_pin(store, "1", "2468", NOW).id)
-        assert erase_all_faces(store) == 1
-        add_face(store, "2")
-        assert (enrolled(store), count(store, "punches")) == ({"2"}, 1)

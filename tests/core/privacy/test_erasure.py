@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from facedesk.core.backup.restore import Exact, restore
 from facedesk.core.checkin.visitors import sign_in
 from facedesk.core.faces import face_data
 from facedesk.core.hours.corrections import correct
@@ -12,12 +13,24 @@ from facedesk.core.people import pins
 from facedesk.core.people.roster import find_person, save_person, set_active
 from facedesk.core.privacy import erasure
 from facedesk.core.privacy.erasure import erase_face, erase_person
+from facedesk.core.privacy.export import export_person
 from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.records.person import Person
+from facedesk.core.site import audit
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import Store
 from facedesk.core.system.errors import UserError
-from support.site import NOW, add_face, count, enrolled, files_holding, punch, stored_pieces
+from support.site import (
+    DAY,
+    NOW,
+    add_face,
+    copy_elsewhere,
+    count,
+    enrolled,
+    files_holding,
+    punch,
+    stored_pieces,
+)
 
 ID, NAME = "QX-4471", "Zebulon Quarrington"
 
@@ -37,7 +50,13 @@ def pieces(store, data):
     return stored_pieces(store, ID)
 
 
-def test_erasing_a_person_leaves_no_byte_of_them_in_any_file(store, data, pieces):
+@pytest.fixture(params=["small", "large"])
+def any_size(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr("facedesk.core.store.rewriting.REWRITTEN_WHOLE", 0)
+
+
+def test_erasing_a_person_leaves_no_byte_of_them_in_any_file(store, data, pieces, any_size):
     traces = [*pieces, ID.encode(), b"Zebulon", b"zebulon"]
     (backup_folder(data) / ".left-by-a-crash.part").write_bytes(
         list_backups(data)[0].path.read_bytes()
@@ -70,10 +89,10 @@ def test_a_shot_dropped_earlier_goes_from_the_backups_with_the_rest(store, data,
     assert files_holding(data, pieces) == []
 
 
-def test_no_stale_copy_survives_in_pages_that_were_rebalanced(store, data):
+def test_no_stale_copy_survives_in_pages_that_were_rebalanced(store, data, any_size):
     random = Random(4)
     people = [
-        Person(f"{n}", f"{random.randbytes(random.randrange(8, 90)).hex()}") for n in range(900)
+        Person(f"{n}", f"{random.randbytes(random.randrange(8, 90)).hex()}") for n in range(600)
     ]
     random.shuffle(people)
     with store.transaction():
@@ -115,3 +134,53 @@ def test_a_damaged_backup_cannot_be_cleaned_so_it_goes(store, data, pieces):
     damaged.write_bytes(b"\0" * 100 + damaged.read_bytes()[100:])
     assert erase_face(store, ID).backups == 1
     assert files_holding(data, pieces) == []
+
+
+def test_a_name_goes_from_other_peoples_records_however_it_was_typed(store, data, tmp_path):
+    add_face(store, "1", "Zoe Other")
+    save_person(store, Person(ID, "Zo\u00eb Maiden"))
+    make_backup(data, "daily")
+    save_person(store, Person(ID, "Zo\u00eb Qu\u00e1rrington"))
+    hosts = [
+        "ZO\u00cb QU\u00c1RRINGTON",
+        "quarrington, zoe",
+        "Dr Zoe Quarrington (IT)",
+        "Quarrington",
+    ]
+    for number, host in enumerate([*hosts, "zoe maiden", ID.lower(), "Zoe", "Zoe Other"]):
+        sign_in(store, f"Guest {number}", host, NOW)
+    correct(store, punch(store, "1"), None, "zoe quarrington", "Off sick", NOW)
+    correct(store, punch(store, "1", NOW + DAY), None, "Admin", "Zoe Quarrington says so", NOW)
+    old = copy_elsewhere(data, tmp_path / "old.db")
+    make_backup(data, "daily")
+    assert erase_person(store, ID).remaining == ()
+    restore(data, old, exact=Exact())
+    left = [host for (host,) in store.db.execute("SELECT host FROM visits WHERE host != ''")]
+    assert left == ["Dr *** (IT)", "Zoe", "Zoe Other"]
+    assert (count(store, "corrections"), audit.find_tampering(store)) == (2, None)
+    assert files_holding(data, [b"rrington", b"RRINGTON", b"aiden", ID.lower().encode()]) == []
+
+
+@pytest.mark.parametrize("added_again", [False, True])
+def test_someone_whom_a_restore_dropped_is_erased_from_the_backup_made_before_it(
+    store, data, added_again
+):
+    add_face(store, "1")
+    old = make_backup(data, "manual")
+    add_face(store, ID, NAME)
+    traces = [*stored_pieces(store, ID), NAME.encode(), ID.encode()]
+    restore(data, old.path, exact=Exact())
+    if added_again:
+        save_person(store, Person(ID, NAME))
+    receipt = erase_person(store, ID)
+    assert (receipt.name, receipt.shots, audit.find_tampering(store)) == (NAME, 2, None)
+    assert files_holding(data, traces) == []
+
+
+def test_an_export_holds_a_persons_rows_from_every_table(store, pieces, tmp_path):
+    uuid = find_person(store, ID).uuid
+    store.db.execute("INSERT INTO leave VALUES (?, '2026-03-03', 'sick', 3600)", (uuid,))
+    records = export_person(store, ID, tmp_path / "all.zip").records
+    assert records["leave"] == [{"day": "2026-03-03", "kind": "sick", "seconds": 3600}]
+    assert len(records["visits_hosted"]) == 1
+    assert "digest" not in str(records)

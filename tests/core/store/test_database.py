@@ -163,3 +163,28 @@ def test_a_failed_migration_changes_nothing(data, old_site, monkeypatch):
             open_store(data)
     with open_store(data) as store:
         assert (store.format, enrolled(store)) == (old_site, {"1", "2"})
+
+
+def test_an_old_sqlite_is_refused_in_one_line(facedesk, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 36, 0))
+    result = facedesk("people", "list")
+    assert (result.status, result.err.count("\n")) == (2, 1)
+    assert "SQLite 3.37" in result.err
+
+
+def test_checkpoints_run_only_beside_a_reader_and_keep_the_log_short(store, monkeypatch):
+    """See `Store.checkpoint`: SQLite's own could race with a writer."""
+    beside_reader, value = [], Store.value
+
+    def watched(self, sql, *parameters):
+        if "wal_checkpoint" in sql:
+            beside_reader.append(store.db.conn.in_transaction)
+        return value(self, sql, *parameters)
+
+    monkeypatch.setattr(Store, "value", watched)
+    for number in range(12):
+        add_face(store, str(number), shots=[(bytes(1_000_000), b"template")])
+    assert store.value("PRAGMA wal_autocheckpoint") == 0
+    assert beside_reader
+    assert all(beside_reader)
+    assert store.log.stat().st_size < 6_000_000

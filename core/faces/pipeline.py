@@ -101,9 +101,10 @@ class Pipeline:
         """Yield each decision on a recording with its frame's number, and always at least one."""
         number, decided, saw_face = 0, False, False
         pending: Verdict | None = None
+        hint: Hint | None = None
         for frame in frames:
             number, scene = frame.number, self.see(frame.image, frame.time, frame.repeated)
-            saw_face = saw_face or bool(scene.faces)
+            saw_face, hint = saw_face or bool(scene.faces), scene.hint or hint
             if self._subject and self._subject.verdict:
                 pending = None if self._subject.announced else self._subject.verdict
             if scene.decision:
@@ -113,7 +114,8 @@ class Pipeline:
         if pending:
             yield number, pending
         elif not decided and saw_face:
-            yield number, Verdict(Outcome.POOR_QUALITY, tr("There were too few good frames."), bar)
+            reason = hint.cause if hint else tr("There were too few good frames.")
+            yield number, Verdict(Outcome.POOR_QUALITY, reason, bar)
         elif not decided:
             yield number, Verdict(Outcome.NO_FACE, Hint.NO_FACE.cause, bar)
 

@@ -89,6 +89,12 @@ def test_a_face_erased_after_its_id_was_typed_is_unknown(pipeline, store):
     assert decisions(pipeline, [at_desk(ADA)] * 20) == [("unknown", None)]
 
 
+def test_a_recording_of_two_people_at_once_says_so(pipeline):
+    both = room((photo(ADA), 200, 2), (photo(BEN), 440, 2))
+    ((_, verdict),) = pipeline.replay(filmed([both] * 4))
+    assert (verdict.outcome, verdict.reason) == ("poor_quality", Hint.ONE_AT_A_TIME.cause)
+
+
 def test_a_recording_with_nobody_says_so(pipeline):
     assert decisions(pipeline, [room()] * 3) == [("no_face", None)]
 

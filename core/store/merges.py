@@ -12,8 +12,11 @@ _WHOLE_OR_NOT_AT_ALL: Final = ("schedules", "past_departments")
 
 
 def add_merge(store: Store, source: str, target: str) -> None:
-    sql = "INSERT OR IGNORE INTO merges SELECT uuid, ?, label FROM people WHERE uuid = ?"
-    store.db.execute(sql, (target, source))
+    store.db.execute(
+        "INSERT OR IGNORE INTO merges SELECT uuid, ?1, label, (SELECT coalesce(group_concat("
+        "receipt), '') FROM erasures WHERE person IN (?1, ?2)) FROM people WHERE uuid = ?2",
+        (target, source),
+    )
 
 
 def merged(store: Store) -> list[tuple[str, str, str]]:
@@ -36,12 +39,10 @@ def merged(store: Store) -> list[tuple[str, str, str]]:
 
 
 def repeat_erasures_of_targets(store: Store) -> None:
-    """A merge may arrive after the erasure of its target, when the trigger has already run."""
-    store.db.execute(
-        "INSERT OR IGNORE INTO erasures "
-        "SELECT receipt || '/' || source, time, scope, reason, source FROM merges JOIN erasures "
-        "ON person = target WHERE scope = 'person' AND NOT instr(receipt, source)"
-    )
+    """A merge and an erasure that were made at different desks may arrive in either order."""
+    sql = "INSERT OR IGNORE INTO erasures SELECT * FROM erasures_across_merges"
+    while store.db.execute(sql).rowcount:
+        pass
 
 
 def bring_back(store: Store, person: str) -> None:

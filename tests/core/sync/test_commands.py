@@ -126,6 +126,7 @@ def test_a_backup_restored_on_a_new_pc_joins_with_its_records(at, hub, tmp_path)
             punch(new, "1")
             assert at("new", "site", "join", hub).status == 0
             at("front", "sync")
+            at("new", "sync")
             assert contents(front) == contents(new)
             assert len(contents(front)["punches"]) == 1
 

@@ -136,6 +136,31 @@ def test_a_face_sent_before_its_erasure_was_known_is_taken_out_again(doors, hub)
     assert face_data.shot_ids(front, "1") == again
 
 
+@pytest.mark.parametrize("erase", [erase_face, erase_person])
+@pytest.mark.parametrize("erased", ["1", "2"])
+def test_an_erasure_beats_a_merge_that_another_desk_made_meanwhile(doors, erase, erased):
+    front, side = doors
+    add_face(front, "1")
+    punch(front, "1")
+    settle(front, side)
+    merge_people(front, "1", "2")
+    erase(side, erased)
+    settle(front, side)
+    for store in doors:
+        assert contents(store)["shots"] == []
+        assert len(punch_ids(store)) == (erase is erase_face)
+
+
+def test_an_erasure_from_before_a_merge_leaves_the_other_face_alone(doors):
+    front, side = doors
+    for person_id in "12":
+        add_face(front, person_id, person_id.encode())
+    erase_face(front, "2")
+    merge_people(front, "1", "2")
+    settle(front, side)
+    assert [crop for _, crop in face_data.crops_of(side, "2")] == [b"1"]
+
+
 def test_a_deleted_visit_and_a_removed_shot_leave_the_hub(doors, hub):
     front, side = doors
     visit = visitors.sign_in(front, "Cleo Marsh", "Ana Patel", MORNING)

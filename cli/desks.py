@@ -8,7 +8,7 @@ import typer
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
 from facedesk.cli.questions import Yes, ask_secret, make_sure
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import show_moment, tr
+from facedesk.core.system.language import tr
 
 if TYPE_CHECKING:
     from facedesk.core.site.opening import Store
@@ -65,8 +65,7 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
         zone, own = ZoneInfo(load_settings(store).timezone), store.desk_id
     lines = [tr("Hub: {}").format(found.hub) if found.hub else tr("This desk has no hub.")]
     for desk in found.desks:
-        heard = show_moment(desk.heard.astimezone(zone)) if desk.heard else tr("never")
-        state = tr("last heard: {}").format(heard)
+        state = tr("last heard: {}").format(desk.shown_heard(zone))
         state = tr("removed") if desk.removed else tr("this desk") if desk.is_this_one else state
         lines.append(f"  {desk.id[:8]}  {desk.door}  ({state})")
     if found.hub:

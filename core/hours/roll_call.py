@@ -14,8 +14,10 @@ from facedesk.core.records.days import Days
 from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person
 from facedesk.core.records.visitor import Visitor
+from facedesk.core.site.desks import Desk, list_desks
 from facedesk.core.store.database import Store
 from facedesk.core.store.visitors import visitors_on_site
+from facedesk.core.system.language import tr
 
 _OVERSTAY: Final = timedelta(hours=8)
 """How long past the longest shift someone who never checked out stays on the roll call."""
@@ -30,6 +32,15 @@ class RollCall:
     people: Sequence[Stay]
     visitors: Sequence[Visitor]
     doubtful: Sequence[Stay]
+    doors: Sequence[Desk] = ()
+    """The site's other desks. Whoever used one since it was last heard is not accounted for."""
+
+    @property
+    def doors_heard(self) -> list[str]:
+        words = tr("{door} was last heard: {time}")
+        return [
+            words.format(door=it.door, time=it.shown_heard(self.time.tzinfo)) for it in self.doors
+        ]
 
 
 def overview(store: Store, now: datetime) -> tuple[Report, RollCall]:
@@ -43,6 +54,7 @@ def overview(store: Store, now: datetime) -> tuple[Report, RollCall]:
         settings = scope.terms.rules(today)
         ((_, found),) = list(live_lines(scope, Days(today, today))) or [(None, {})]
         visitors = visitors_on_site(store, now)
+        doors = [desk for desk in list_desks(store) if not (desk.is_this_one or desk.removed)]
         longest = max(rules.longest_shift_hours for rules in scope.terms.rules_so_far())
         since = now - timedelta(hours=longest) - _OVERSTAY
         zone = ZoneInfo(settings.timezone)
@@ -66,7 +78,7 @@ def overview(store: Store, now: datetime) -> tuple[Report, RollCall]:
                 here.append(stay)
     if (operator := store.operator) and operator.role is Role.MANAGER:
         lines = [line for line in lines if operator.may(Role.MANAGER, line.person.department)]
-    roll = RollCall(settings.organisation, now.astimezone(zone), here, visitors, doubtful)
+    roll = RollCall(settings.organisation, now.astimezone(zone), here, visitors, doubtful, doors)
     return Report(Days(today, today), lines, settings.organisation, settings.timezone), roll
 
 

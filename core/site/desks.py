@@ -3,14 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Final
 
 from facedesk.core.store import desks, log
 from facedesk.core.store.database import LOCK_POLL_SECONDS, Store
 from facedesk.core.store.desks import has_hub as has_hub
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import show_number, tr
+from facedesk.core.system.language import show_moment, show_number, tr
 
 MOST_DRIFT: Final = timedelta(minutes=2)
 LONG_SILENCE: Final = timedelta(days=7)
@@ -31,6 +31,9 @@ class Desk:
     @property
     def clock_is_wrong(self) -> bool:
         return abs(self.drift) > MOST_DRIFT and not self.removed
+
+    def shown_heard(self, zone: tzinfo | None) -> str:
+        return show_moment(self.heard.astimezone(zone)) if self.heard else tr("never")
 
 
 @dataclass(frozen=True, slots=True)

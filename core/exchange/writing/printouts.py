@@ -127,7 +127,9 @@ def roll_call_html(roll: RollCall) -> str:
     parts.append(table(tr("Visitors ({})").format(len(guests)), columns, guests))
     if roll.doubtful:
         parts.append(people(tr("Never checked out, so perhaps on site ({})"), roll.doubtful))
-    return page(tr("Roll call"), (roll.organisation, show_moment(roll.time)), parts)
+    return page(
+        tr("Roll call"), (roll.organisation, show_moment(roll.time), *roll.doors_heard), parts
+    )
 
 
 def remark(line: Stay) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 
 from facedesk.core.site.desks import Desk, SiteStatus, desk_problems, site_status
 from facedesk.core.site.opening import Store
-from facedesk.core.system.language import show_moment, tr
+from facedesk.core.system.language import tr
 from facedesk.gui.pages.common.fields import Section, explained
 from facedesk.gui.pages.desks.conflicts import ConflictsDialog
 from facedesk.gui.pages.desks.dialogs import HubDialog, RemoveDialog
@@ -94,9 +94,7 @@ class DesksSection(Section):
             self._table.setFixedHeight(row_height * (1 + min(len(members), 6)))
 
     def _heard(self, desk: Desk) -> str:
-        if desk.is_this_one:
-            return tr("this desk")
-        return show_moment(desk.heard.astimezone(self.context.zone)) if desk.heard else tr("never")
+        return tr("this desk") if desk.is_this_one else desk.shown_heard(self.context.zone)
 
     def _chosen(self) -> Desk | None:
         place = self._table.selected_row()

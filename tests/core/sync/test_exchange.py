@@ -5,11 +5,15 @@ from datetime import timedelta
 import pytest
 
 from facedesk.core.checkin import visitors
+from facedesk.core.checkin.recording import check_in
+from facedesk.core.exchange.writing.printouts import roll_call_html
 from facedesk.core.faces import face_data
+from facedesk.core.hours.roll_call import overview
 from facedesk.core.people import pins
 from facedesk.core.people.merging import change_id, merge_people
 from facedesk.core.people.roster import find_person, get_person, save_person
 from facedesk.core.privacy.erasure import erase_face, erase_person, remove_shot
+from facedesk.core.records.punch import Method
 from facedesk.core.site import audit
 from facedesk.core.site.desks import desk_problems, site_status
 from facedesk.core.site.settings import change_settings, load_settings
@@ -332,6 +336,25 @@ def test_a_wrong_clock_is_reported_at_every_desk(doors, hub):
         ]
     heard = site_status(front).desks[1].heard
     assert "has not reached the hub for 9 days" in desk_problems(front, heard + timedelta(9))[-1]
+
+
+def test_the_roll_call_covers_both_doors_and_says_when_the_other_was_last_heard(doors):
+    front, side = doors
+    punch(front, "1")
+    punch(side, "2")
+    settle(front, side)
+    _, roll = overview(front, MORNING + timedelta(hours=1))
+    assert [stay.person.id for stay in roll.people] == ["1", "2"]
+    assert abs(roll.doors[0].heard.timestamp() - time.time()) < 600
+    assert "Side was last heard: " in roll_call_html(roll)
+
+
+def test_a_punch_from_a_fast_clock_flags_no_other_desks_punch(doors):
+    front, side = doors
+    check_in(side, "1", Method.PIN, MORNING + timedelta(hours=3))
+    settle(side, front)
+    for person_id in "12":
+        assert not check_in(front, person_id, Method.PIN, MORNING).punch.clock_set_back
 
 
 def test_a_change_stamped_years_ahead_does_not_block_later_changes(doors):

@@ -139,15 +139,16 @@ class Jobs(QObject):
 
         def start() -> None:
             self.write(prepare(), written, parent=dialog, failed=refused)
-            button.setEnabled(False)
+            button.set_busy(True)
 
         def written(result: Result) -> None:
+            button.set_busy(False)
             dialog.accept()
             if done:
                 done(result)
 
         def refused(error: Exception) -> None:
-            button.setEnabled(True)
+            button.set_busy(False)
             dialog.problem.say(describe(error), "bad")
 
         button = dialog.add_button(text, start, kind)

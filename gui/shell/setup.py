@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QStackedWidget, QWidget
 from facedesk.core.people.operators import has_admin_pin
 from facedesk.core.site.desks import has_hub
 from facedesk.core.site.settings import mark_set_up
-from facedesk.core.system.errors import UserError
+from facedesk.core.system.errors import UserError, describe
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.backups.dialogs import choose_backup, run_restore
 from facedesk.gui.pages.desks.dialogs import HubDialog
@@ -30,7 +30,7 @@ def run_setup(parent: QWidget | None, context: Context, camera: str | None = Non
     """
     if has_admin_pin(context.store):
         # Set-up asks for no PIN, so it must never open on a site that has one.
-        mark_set_up(context.store)
+        context.jobs.write(mark_set_up)
         return False
     dialog = SetupDialog(parent, context, camera)
     try:
@@ -55,7 +55,7 @@ class SetupDialog(Modal):
             self._stack.addWidget(step)
 
         self._problem = Banner()
-        self._back = Button(tr("Back"), lambda: self._go(self._stack.currentIndex() - 1))
+        self._back = Button(tr("Back"), self._go_back)
         self._join = Button(tr("Join a site…"), self._join_site)
         self._restore = Button(tr("Restore a backup…"), self._restore_site)
         self._is_restored = False
@@ -76,19 +76,34 @@ class SetupDialog(Modal):
         self._go(0)
 
     def _advance(self) -> None:
-        position = self._stack.currentIndex()
         try:
-            self._steps[position].save()
+            save = self._steps[self._stack.currentIndex()].prepare()
         except UserError as error:
-            self._problem.say(str(error), "bad")
+            self._refuse(error)
             return
-        self._context.refresh()
+        if save:
+            self._next.set_busy(True)
+            self._context.jobs.write(save, self._go_on, parent=self, failed=self._refuse)
+        else:
+            self._go_on()
+
+    def _refuse(self, error: Exception) -> None:
+        self._next.set_busy(False)
+        self._problem.say(describe(error), "bad")
+
+    def _go_on(self, _: object = None) -> None:
+        self._next.set_busy(False)
+        position = self._stack.currentIndex()
         if position < len(self._steps) - 1:
             self._go(position + 1)
         elif self._offers_download():
             self._models.add(self._models.missing())
         else:
             self.accept()
+
+    def _go_back(self) -> None:
+        if not self._next.is_busy:
+            self._go(self._stack.currentIndex() - 1)
 
     def _join_site(self) -> None:
         if HubDialog(self, self._context, "join").ask():

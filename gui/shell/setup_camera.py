@@ -1,7 +1,8 @@
 """Set-up's camera step: choose one, see its picture, and have it turned upright."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Final
 
 from PySide6.QtCore import QTimer
@@ -12,6 +13,7 @@ from facedesk.core.faces.networks.runtime import Runtime
 from facedesk.core.faces.vision.camera import CameraStatus
 from facedesk.core.faces.vision.camera_rotation import upright_rotation
 from facedesk.core.faces.vision.detection import Detector
+from facedesk.core.site.opening import Store
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
@@ -66,11 +68,11 @@ class CameraStep(Step):
         )
         self.choice.show_source(for_this_run or context.settings.camera)
 
-    def save(self) -> None:
+    def prepare(self) -> Callable[[Store], object]:
         values = {"camera_rotation": self.rotation.currentData()}
         if self.choice.source != self._for_this_run:
             values["camera"] = self.choice.source or self._camera.found
-        change_settings(self.context.store, **values)
+        return partial(change_settings, **values)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._play()

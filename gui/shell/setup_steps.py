@@ -1,6 +1,8 @@
 """The four steps of first-run set-up."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from PySide6.QtWidgets import QWidget
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.records.settings import check_setting
 from facedesk.core.records.text import check_text
+from facedesk.core.site.opening import Store
 from facedesk.core.site.settings import change_settings, mark_set_up
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import LANGUAGES, later, show_time, tr
@@ -20,7 +23,7 @@ from facedesk.gui.widgets.text import Field, Label
 
 
 class Step(QWidget):
-    """`name` stands in the list of steps. `save` raises `UserError` to stay on this one."""
+    """`name` stands in the list of steps. A `UserError` keeps set-up on this step."""
 
     def __init__(self, context: Context, name: str) -> None:
         super().__init__()
@@ -30,8 +33,9 @@ class Step(QWidget):
         heading = column(Label(title, "title"), Label(advice, "muted", wrap=True), gap=4)
         self.setLayout(column(heading, *parts, gap=16))
 
-    def save(self) -> None:
-        pass
+    def prepare(self) -> Callable[[Store], object] | None:
+        """Read the fields, and return the write that saves them."""
+        return None
 
 
 class SiteStep(Step):
@@ -60,10 +64,10 @@ class SiteStep(Step):
             STRETCH,
         )
 
-    def save(self) -> None:
+    def prepare(self) -> Callable[[Store], object]:
         # The consent notice has to say who is asking.
         name = check_text(self._name.text(), later("Organisation's name"))
-        change_settings(self.context.store, organisation=name, timezone=self._zone.zone)
+        return partial(change_settings, organisation=name, timezone=self._zone.zone)
 
     def _change_language(self, position: int) -> None:
         """Set-up opens again in the new language, with what has been typed so far."""
@@ -91,12 +95,16 @@ class PinStep(Step):
             STRETCH,
         )
 
-    def save(self) -> None:
-        store = self.context.store
-        # Together, or a passer-by could meet this step again and choose a PIN of their own.
-        with store.transaction():
-            set_admin_pin(store, self._pin.value())
-            mark_set_up(store)
+    def prepare(self) -> Callable[[Store], object]:
+        pin = self._pin.value()
+
+        def save(store: Store) -> None:
+            # Together, or a passer-by could meet this step again and choose a PIN of their own.
+            with store.transaction():
+                set_admin_pin(store, pin)
+                mark_set_up(store)
+
+        return save
 
 
 class ModelsStep(Step):

@@ -23,11 +23,17 @@ class StyledButton(QPushButton):
         super().__init__()
         self._icon, self._ink = icon, _INKS.get(kind, "text")
         self._icon_size = icon_size
+        self.is_busy = False
         self._drawn_for: tuple[Colours, int] | None = None
         self.setText(text)
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def set_busy(self, busy: bool) -> None:
+        """Take no second press while what the first asked for is being saved."""
+        self.is_busy = busy
+        self.setEnabled(not busy)
 
     def setText(self, text: str) -> None:
         super().setText(text.replace("&", "&&"))

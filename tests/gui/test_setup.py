@@ -17,7 +17,7 @@ from support.cameras import Webcam, plug_in
 from support.data import evaluation_data
 from support.makers import makers_site
 from support.operators import check_admin_pin
-from support.qt import answering, click, fill, visible, words
+from support.qt import answering, click, fill, visible, wait_until_saved, words
 
 PHOTO_CHECK = CATALOGUE["minifasnet"]
 
@@ -80,6 +80,7 @@ def test_a_site_is_set_up_by_keyboard_alone_and_without_the_network(qtbot, conte
                 QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Tab)
             QTest.keyClicks(dialog.focusWidget(), entry)
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+        wait_until_saved(dialog)
 
     def follow(dialog):
         type_and_go(dialog, "Harbour Clinic", "australia/brisbane")
@@ -133,10 +134,11 @@ def test_closing_early_keeps_what_was_entered_and_frees_the_camera(qtbot, contex
     assert webcams[0].released == 1
 
 
-def test_set_up_never_lets_a_passer_by_replace_the_admin_pin(context):
-    set_admin_pin(context.store, "2468")
+def test_set_up_never_lets_a_passer_by_replace_the_admin_pin(qtbot, context, store):
+    set_admin_pin(store, "2468")
     with answering():
         run_setup(None, context)
+    finish(qtbot, context)
     assert is_set_up(context.store)
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -18,8 +18,10 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QTableView,
 )
+from shiboken6 import isValid
 
 from facedesk.gui.services.jobs import ProgressDialog
+from facedesk.gui.widgets.styled_button import StyledButton
 
 _KEYBOARD_CLOCK = count(10_000, 10_000)
 
@@ -39,6 +41,13 @@ def click(root, text):
     found = button(root, text)
     assert found.isEnabled(), f"{text!r} is disabled"
     found.click()
+    wait_until_saved(root)
+
+
+def wait_until_saved(root):
+    """Wait, as a person would, while a button is greyed out because its press is being saved."""
+    while isValid(root) and any(b.is_busy for b in root.findChildren(StyledButton)):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
 def fill(root, name, text):

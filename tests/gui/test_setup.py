@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox
+from PySide6.QtWidgets import QApplication
 
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.networks.weights import is_installed
@@ -11,6 +11,7 @@ from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.site.settings import is_set_up
 from facedesk.core.system.folders import Folders
 from facedesk.gui.live.preview import Preview
+from facedesk.gui.pages.common.fields import ZoneChoice
 from facedesk.gui.pages.settings.model_list import ModelList
 from facedesk.gui.shell.setup import SetupDialog, run_setup
 from support.cameras import Webcam, plug_in
@@ -101,7 +102,7 @@ def test_a_site_is_set_up_by_keyboard_alone_and_without_the_network(qtbot, conte
 
 
 def test_the_time_zone_is_offered_with_its_time_and_a_wrong_one_stops_the_step(setup):
-    [zone] = visible(setup, QComboBox)
+    [zone] = visible(setup, ZoneChoice)
     assert zone.currentText() == "UTC"
     zone.setEditText("Asia/Kolkata")
     assert "It is 14:30 there now." in words(setup)

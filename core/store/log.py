@@ -7,6 +7,7 @@ the same site.
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from msgspec.msgpack import encode
@@ -163,6 +164,20 @@ def empty_tables(store: Store, names: Iterable[str]) -> None:
         store.db.execute(f"DELETE FROM {name}")
         store.db.execute("DELETE FROM clocks WHERE name = ?", (name,))
         store.db.execute("DELETE FROM changes WHERE name = ?", (name,))
+
+
+@contextmanager
+def indexed_afterwards(store: Store, name: str, kept: str) -> Iterator[None]:
+    """Within a transaction, fill a table and only then sort it into its indexes, but for one."""
+    sql = (
+        "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOTNULL"
+    )
+    indexes = [row for row in store.db.execute(sql, (name,)) if row[0] != kept]
+    for index, _ in indexes:
+        store.db.execute(f"DROP INDEX {index}")
+    yield
+    for _, definition in indexes:
+        store.db.execute(definition)
 
 
 def outside_writes(store: Store) -> int:

@@ -13,6 +13,7 @@ from facedesk.core.store.schema import Table, unlogged
 
 _BATCH_ROWS: Final = {"set": 1000, "fields": 200}
 """As many as take a few hundredths of a second, for which a punch may have to wait."""
+_BATCH_ROWS_WHEN_JOINING: Final = {"set": 100_000, "fields": 2000}
 
 
 class Inbox:
@@ -23,6 +24,7 @@ class Inbox:
         self._rows: dict[str, list[Row]] = {}
         self._positions: dict[str, Position] = {}
         self._fullness = 0.0
+        self._limits = _BATCH_ROWS_WHEN_JOINING if store.db.conn.in_transaction else _BATCH_ROWS
         self.changed = 0
 
     def add(self, table: Table, rows: Iterable[Row], reached: dict[str, Position]) -> None:
@@ -30,7 +32,7 @@ class Inbox:
             if self._fullness >= 1:
                 self.commit(more_to_come=True)
             self._rows.setdefault(table.name, []).append(row)
-            self._fullness += 1 / _BATCH_ROWS[table.sharing]
+            self._fullness += 1 / self._limits[table.sharing]
         self._positions |= reached
 
     def commit(self, *, more_to_come: bool = False) -> None:

@@ -203,7 +203,9 @@ def _become(store: Store, site: str) -> None:
 def _read_site(store: Store, exchange: Exchange, charter: Charter) -> int:
     store.make_room_for_many()
     with suppress(LogDamaged):
-        received = exchange.read_all(charter)
+        # Punches come person by person, so that index is quick to keep, and erasures need it.
+        with log.indexed_afterwards(store, "punches", kept="punches_by_person"):
+            received = exchange.read_all(charter)
         if store.fact("pin key"):
             merging.touch(store)
             # The desks that took these shots have compared them.

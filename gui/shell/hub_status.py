@@ -51,7 +51,7 @@ class HubStatus(QWidget):
         state, waiting = context.hub.state, count_waiting(context.store)
         if state.kind == "online":
             self._glyph.set("cloud-check", "good")
-            text = tr("In step with the other desks")
+            text = tr("Connected to the hub")
         elif state.kind == "connecting":
             self._glyph.set("cloud", "muted")
             text = tr("Connecting to the hub…")

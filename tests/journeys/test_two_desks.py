@@ -107,7 +107,7 @@ def test_enroll_and_arrive_at_one_door_and_leave_by_the_other_through_an_outage(
             with answering(choose_the_first):
                 desk.click("1 conflict to resolve")
             side.wait_until(lambda: not offers(side, "1 conflict to resolve"))
-            side.sees("In step with the other desks")
+            side.sees("Connected to the hub")
 
     desk.run(story)
     day = str(morning.date())

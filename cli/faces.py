@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -26,7 +27,7 @@ def enroll(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            help="A folder with a sub-folder or a photo for each ID; or, with --id, photos."
+            help="A folder with a sub-folder or a photo for each ID or name; or, with --id, photos."
         ),
     ],
     consent: Annotated[str, typer.Option(help="Where the signed consent is kept.")],
@@ -36,7 +37,7 @@ def enroll(
     as_json: AsJson = False,
 ) -> None:
     """Enroll people from photos, or add photos to people who are enrolled."""
-    from facedesk.core.people.photos import enroll_photos, photos_by_person
+    from facedesk.core.people.photos import enroll_photos, match_to_roster, photos_by_person
 
     if person_id is not None:
         photos = {person_id: _photos(paths)}
@@ -46,7 +47,9 @@ def enroll(
         raise UserError(tr("Give one folder of people, or say with --id whose photos these are."))
     refused = False
     with _recogniser(context) as recogniser, progress_bar(tr("Enrolling")) as progress:
-        for result in enroll_photos(recogniser, photos, consent, progress, name, department):
+        photos, unknown = (photos, []) if person_id else match_to_roster(recogniser.store, photos)
+        enrolling = enroll_photos(recogniser, photos, consent, progress, name, department)
+        for result in chain(unknown, enrolling):
             refused = refused or bool(result.problems)
             for problem in result.problems:
                 tell(f"{result.person}: {problem}")

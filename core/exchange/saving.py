@@ -25,8 +25,8 @@ from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress
 
-ROWS_A_TRANSACTION: Final = 2000
-_ROWS_A_STRETCH: Final = 50_000
+ROWS_A_TRANSACTION: Final = 4000
+_ROWS_A_STRETCH: Final = 40_000
 _TIME: Final = itemgetter(0)
 
 

@@ -80,11 +80,11 @@ class Directory:
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, ...], list[Person]]:
-        return self._index(lambda person: name_words(person.name))
+        return self._index(_words)
 
     @cached_property
     def _by_words(self) -> dict[tuple[str, ...], list[Person]]:
-        return self._index(lambda person: tuple(sorted(name_words(person.name))))
+        return self._index(lambda person: tuple(sorted(_words(person))))
 
     @cached_property
     def _with_email(self) -> set[str]:
@@ -100,6 +100,12 @@ class Directory:
         for person in self.by_id.values():
             index[key(person)].append(person)
         return {name: people for name, people in index.items() if name}
+
+
+def _words(person: Person) -> tuple[str, ...]:
+    """Someone who has only an ID such as "A-1" for a name is not to be found as "a_1"."""
+    nameless = person.name == person.id and any(map(str.isdigit, person.id))
+    return () if nameless else name_words(person.name)
 
 
 def _only(people: Iterable[Person]) -> Person | None:

@@ -2,14 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from uuid import NAMESPACE_OID, uuid5
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from facedesk.core.faces import face_data
+from facedesk.core.hours.corrections import correct
 from facedesk.core.people.roster import find_person, get_person, save_person
+from facedesk.core.privacy.consent import notice_text
 from facedesk.core.privacy.erasure import erase_face
 from facedesk.core.records.consent import Consent, check_consent
 from facedesk.core.records.operator import Role
 from facedesk.core.records.person import Person, check_person
+from facedesk.core.records.punch import Method, Punch
 from facedesk.core.site import audit
 from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.roles import require
@@ -17,8 +23,14 @@ from facedesk.core.store import imports, merges, people, shots
 from facedesk.core.store.consents import add_consent, has_consent
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import enforce_erasures
+from facedesk.core.store.punches import punches_from
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
+
+
+class Moved(NamedTuple):
+    shots: int
+    punches: int
 
 
 def change_id(store: Store, old_id: str, new_id: str) -> Person:
@@ -62,11 +74,14 @@ def merge_people(store: Store, source_id: str, target_id: str) -> Person:
         return save_person(store, target)
 
 
-def move_face(store: Store, source_id: str, target_id: str, consent: Consent | None) -> int:
-    """Give the target a face that was enrolled under the wrong person. Return the shots moved.
+def move_face(
+    store: Store, source_id: str, target_id: str, kept_at: str, now: datetime, punches: bool = True
+) -> Moved:
+    """Give the target a face that was enrolled under the wrong person, and the punches it made.
 
-    The source's consent was given in the wrong name, so the target needs their own. The source's
-    copy is erased, from the backups too, so that no restore can bring the mistake back.
+    The source's consent was given in the wrong name, so the target needs their own: on file, or
+    signed and `kept_at` some place. The source's copy is erased, from the backups too, so that no
+    restore can bring the mistake back.
     """
     require(store, Role.RECEPTION)
     with store.transaction():
@@ -76,17 +91,47 @@ def move_face(store: Store, source_id: str, target_id: str, consent: Consent | N
             raise UserError(tr("{} has no face on file.").format(source.name))
         if not target.active:
             raise UserError(tr("{} is deactivated. Reactivate them first.").format(target.name))
-        if consent:
+        if kept_at.strip():
+            consent = Consent(notice_text(store, target.language), target.name, now, kept_at)
             add_consent(store, target.uuid, check_consent(consent))
         elif not has_consent(store, target.id):
             message = tr("{} has not agreed to the notice, so no face was saved.")
             raise UserError(message.format(target.name))
         _copy_shots(store, source.uuid, shots.label_of(store, source.uuid), target.uuid)
         merges.hand_over_marks(store, source.uuid, target.uuid)
+        made = punches_by_face(store, source.id) if punches else []
+        for punch in made:
+            copy = punch._replace(id=str(uuid4()), person_id=target.id)
+            for voided, added in ((punch, None), (None, copy)):
+                correct(store, voided, added, tr("Face moved"), tr("The wrong person's face"), now)
         audit.record(store, "face_moved_away", source.id, {"shots": count})
         audit.record(store, "face_moved_here", target.id, {"shots": count})
         erase_face(store, source.id)
-    return count
+    return Moved(count, len(made))
+
+
+def punches_by_face(store: Store, person_id: str) -> list[Punch]:
+    """Return the punches that were made with nothing but the face now on file."""
+    if not (times := shots.shot_times(store, person_id)):
+        return []
+    since = datetime.fromisoformat(min(times.values()))
+    return [one for one in punches_from(store, person_id, since) if one.method is Method.FACE]
+
+
+def faces_differ(store: Store, models: Path, source_id: str, target_id: str) -> bool:
+    """Are both enrolled, with faces that would not be taken for each other's?"""
+    source, target = _two_people(store, source_id, target_id)
+    if not (face_data.shot_ids(store, source.id) and face_data.shot_ids(store, target.id)):
+        return False
+    from facedesk.core.faces.recogniser import Recogniser
+
+    recogniser = Recogniser(store, models)
+    recogniser.refresh()
+    gallery = recogniser.gallery
+    if source.id not in gallery or target.id not in gallery:
+        return False
+    known, bar = gallery.shots(target.id), gallery.threshold(one_to_one=True)
+    return all(gallery.score(shot, known) < bar for shot in gallery.shots(source.id))
 
 
 def enforce_merges_and_undos(store: Store) -> None:

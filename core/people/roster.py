@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
-from typing import Final
+from typing import Any, Final
 
 from facedesk.core.hours.assignments import date_changes
 from facedesk.core.privacy.erasure import Reason, erase_face_if_held
@@ -28,6 +28,7 @@ __all__ = [
     "Listed",
     "all_people",
     "automatic_id",
+    "change_person",
     "count_people",
     "departments",
     "find_person",
@@ -60,9 +61,14 @@ def save_person(store: Store, person: Person) -> Person:
     return person
 
 
-def set_active(store: Store, person_id: str, active: bool) -> None:
+def change_person(store: Store, person_id: str, **fields: Any) -> Person:
+    """Change the fields that are named, and no others."""
     with store.transaction():
-        save_person(store, replace(get_person(store, person_id), active=active))
+        return save_person(store, replace(get_person(store, person_id), **fields))
+
+
+def set_active(store: Store, person_id: str, active: bool) -> None:
+    change_person(store, person_id, active=active)
 
 
 def next_free_id(store: Store) -> str:

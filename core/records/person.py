@@ -6,7 +6,8 @@ from typing import Final
 
 from facedesk.core.records.schedule import Expected
 from facedesk.core.records.text import check_text
-from facedesk.core.system.language import later
+from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import later, tr
 
 LONGEST_ID: Final = 64
 
@@ -32,6 +33,8 @@ class Person:
 
 def check_person(person: Person) -> Person:
     """Return the person as they are to be stored, or raise `UserError`."""
+    if person.first_day and person.last_day and person.last_day < person.first_day:
+        raise UserError(tr("The last day is before the first."))
     return replace(
         person,
         id=check_text(person.id, later("ID"), LONGEST_ID),

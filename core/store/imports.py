@@ -5,7 +5,7 @@ the index: quick to write, and quick to find again.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -86,24 +86,27 @@ def row_id(key: str, number: int) -> str:
 def writing_many(store: Store) -> Iterator[None]:
     """Within the block, commits do not wait for the disk. The first one after it saves them all."""
     store.make_room_for_many()
-    store.db.execute("PRAGMA synchronous = NORMAL")
+    store.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")
     try:
         yield
     finally:
-        store.db.execute("PRAGMA synchronous = FULL")
+        store.db.executescript("PRAGMA synchronous = FULL; PRAGMA temp_store = DEFAULT")
 
 
-def add_punches(store: Store, key: str, zone: str, runs: Iterable[Run]) -> None:
-    desk = store.desk_id
-    rows = [(*run[:3], json.dumps(run.times), key, zone, desk) for run in runs]
+def add_punches(store: Store, key: str, zone: str, runs: Sequence[Run]) -> None:
+    # One statement, because each keeps a copy of every page that it touches.
     with store.transaction():
-        store.db.conn.executemany(
+        store.db.execute(
+            "WITH runs (person, direction, first, times) AS MATERIALIZED ("
+            "  SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
+            "  json_extract(value, '$[2]'), json_extract(value, '$[3]') FROM json_each(?1)) "
             "INSERT INTO punches "
             "(id, person, time, zone, direction, basis, method, clock_set_back, desk, import) "
-            f"SELECT printf('%.{_SHARED}s%08x', ?5, ?3 + key), ?1, value, ?6, ?2, "
-            "iif(?2 IS NULL, 'unknown', 'stated'), 'import', FALSE, ?7, ?5 "
-            "FROM json_each(?4) WHERE EXISTS (SELECT 1 FROM people WHERE uuid = ?1)",
-            rows,
+            f"SELECT printf('%.{_SHARED}s%08x', ?2, first + key), person, value, ?3, direction, "
+            "iif(direction IS NULL, 'unknown', 'stated'), 'import', FALSE, ?4, ?2 "
+            "FROM runs CROSS JOIN json_each(times) "
+            "WHERE EXISTS (SELECT 1 FROM people WHERE uuid = person)",
+            (json.dumps(runs), key, zone, store.desk_id),
         )
 
 

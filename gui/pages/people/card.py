@@ -14,7 +14,8 @@ from facedesk.core.people.roster import find_person, set_active
 from facedesk.core.privacy.consent import has_consent
 from facedesk.core.privacy.erasure import remove_shot
 from facedesk.core.records.person import Person
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import show_date, tr, trn
+from facedesk.gui.pages.people import records
 from facedesk.gui.pages.people.forms import BadgeDialog, PersonDialog, PinDialog
 from facedesk.gui.pages.people.rows import Portraits
 from facedesk.gui.pages.privacy import actions
@@ -80,7 +81,8 @@ class PersonCard(Card):
         self._avatar.setPixmap(avatar(person.name, next(iter(portraits.values()), None), _SHOT))
         self._name.setText(person.name)
         about = (person.id, person.department, "" if person.active else tr("Deactivated"))
-        self._about.setText(" · ".join(filter(None, about)))
+        until = person.last_day and tr("Until {}").format(show_date(person.last_day))
+        self._about.setText(" · ".join(filter(None, (*about, until))))
 
         self._show_shots(portraits)
         pin, badge = has_pin(store, person.id), has_badge(store, person.id)
@@ -107,8 +109,8 @@ class PersonCard(Card):
         self.shots.setVisible(bool(portraits))
         self._offer_removal()
         count = len(shot_ids(self._context.store, self._person.id))
-        few = {0: tr("Not enrolled"), 1: tr("1 shot")}
-        self._face.setText(few.get(count) or tr("{} shots").format(count))
+        shots = trn("{} shot", "{} shots", count).format(count)
+        self._face.setText(shots if count else tr("Not enrolled"))
         self._add_look.setText(tr("Add a look") if count else tr("Enroll"))
         self._add_look.setEnabled(self._person.active)
 
@@ -120,6 +122,11 @@ class PersonCard(Card):
         for action in self.menu.actions():
             self.menu.removeAction(action)
             action.deleteLater()
+        offer(tr("Change ID…"), records.change_id)
+        offer(tr("Merge into another record…"), records.merge)
+        if has_face:
+            offer(tr("Move face to someone else…"), records.move_face)
+        self.menu.addSeparator()
         offer(tr("Export their data…"), actions.export_person)
         if self._person.active:
             self.menu.addAction(tr("Deactivate…"), self._deactivate)
@@ -133,7 +140,6 @@ class PersonCard(Card):
 
     def _ask(self, form: type[PersonDialog | PinDialog | BadgeDialog]) -> None:
         if form(self, self._context, self._person).ask():
-            self._context.refresh()
             self._context.notify(tr("Saved."))
 
     def _enroll(self) -> None:

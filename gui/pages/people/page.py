@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QMenu
 
 from facedesk.core.people.roster import Listed, count_people, departments, find_person
-from facedesk.core.system.language import tr
+from facedesk.core.system.language import show_number, tr
 from facedesk.gui.pages.people.card import PersonCard
 from facedesk.gui.pages.people.photos import enroll_from_folder
 from facedesk.gui.pages.people.rows import Portraits, Roster
@@ -41,6 +41,11 @@ class PeoplePage(Page):
         self.table.setAccessibleName(tr("People"))
         self.card = PersonCard(context, self._portraits)
 
+        self.menu = QMenu(self)
+        self.menu.addAction(tr("Give PINs on slips…"), self._give_pins)
+        self.menu.addAction(tr("Import history…"), self._show_imports)
+        more = Button(tr("Tools"))
+        more.setMenu(self.menu)
         self.add_actions(
             Button(tr("Import roster"), self._import_roster, icon="file-arrow-up"),
             Button(
@@ -48,6 +53,7 @@ class PeoplePage(Page):
                 lambda: enroll_from_folder(self, context),
                 icon="folder-open",
             ),
+            more,
             Button(
                 tr("New person"),
                 lambda: context.enroll_requested.emit(""),
@@ -158,12 +164,9 @@ class PeoplePage(Page):
         roster = Roster(store, text, department, active)
         self._rows.show(roster)
         everyone = self._totals[active]
-        count = tr("{:,} active") if active else tr("{:,} deactivated")
-        self.subtitle.setText(
-            count.format(everyone)
-            if len(roster) == everyone
-            else tr("{:,} of {}").format(len(roster), count.format(everyone))
-        )
+        count = (tr("{} active") if active else tr("{} deactivated")).format(show_number(everyone))
+        part = tr("{} of {}").format(show_number(len(roster)), count)
+        self.subtitle.setText(count if len(roster) == everyone else part)
         if everyone:
             title, advice = tr("Nobody matches"), tr("Try a part of the name, or an ID.")
         elif active:
@@ -188,3 +191,13 @@ class PeoplePage(Page):
         from facedesk.gui.pages.importing.dialog import import_roster
 
         import_roster(self, self._context)
+
+    def _show_imports(self) -> None:
+        from facedesk.gui.pages.importing.history import HistoryDialog
+
+        HistoryDialog(self, self._context).ask()
+
+    def _give_pins(self) -> None:
+        from facedesk.gui.pages.people.slips import give_pin_slips
+
+        give_pin_slips(self, self._context, self.department.currentData())

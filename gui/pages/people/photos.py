@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -12,7 +13,7 @@ from facedesk.core.people.roster import find_person
 from facedesk.core.records.text import check_text
 from facedesk.core.site.opening import Store
 from facedesk.core.system.errors import Cancelled
-from facedesk.core.system.language import later, tr
+from facedesk.core.system.language import later, show_number, tr
 from facedesk.core.system.progress import Progress
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.dialogs import Dialog, choose_folder, describe, show_error
@@ -56,19 +57,22 @@ def _enroll(
 ) -> None:
     # Each person is committed in turn, so a run that stops early still has a report.
     results: list[Enrolled] = []
+    wanted = [len(photos)]
 
     def work(store: Store, progress: Progress) -> None:
         from facedesk.core.faces.recogniser import Recogniser
-        from facedesk.core.people.photos import enroll_photos
+        from facedesk.core.people.photos import enroll_photos, match_to_roster
 
         with suppress(Cancelled):
             recogniser = Recogniser(store, context.folders.models, progress=progress)
-            for result in enroll_photos(recogniser, photos, kept_at, progress):
+            matched, unknown = match_to_roster(store, photos)
+            wanted[0] = len(matched) + len(unknown)
+            for result in chain(unknown, enroll_photos(recogniser, matched, kept_at, progress)):
                 results.append(result)
 
     def report(error: Exception | None) -> None:
         if results:
-            ReportDialog(parent, context.store, folder, results, len(photos), error).ask()
+            ReportDialog(parent, context.store, folder, results, wanted[0], error).ask()
         elif error:
             show_error(parent, error)
 
@@ -83,11 +87,11 @@ class ConsentDialog(Dialog):
         question = tr("Where are their signed consent forms kept?")
         self._place.setAccessibleName(question)
         counts = (
-            Pill(tr("People: {:,}").format(len(photos)), "accent"),
-            Pill(tr("Photos: {:,}").format(sum(map(len, photos.values()))), "accent"),
+            Pill(tr("People: {}").format(show_number(len(photos))), "accent"),
+            Pill(tr("Photos: {}").format(show_number(sum(map(len, photos.values())))), "accent"),
         )
         examples = ", ".join(list(photos)[:3]) + ("…" if len(photos) > 3 else "")
-        naming = tr("The name of each sub-folder or loose photo is a person's ID: {}")
+        naming = tr("Each sub-folder or loose photo is called by a person's ID or name: {}")
         self.body.addLayout(row(*counts, STRETCH, gap=6))
         self.body.addWidget(Label(naming.format(examples), "muted", wrap=True))
         self.body.addWidget(Label(question, "strong"))
@@ -117,7 +121,7 @@ class ReportDialog(Dialog):
         words = (tr("Not enrolled"), tr("With a note"), tr("Enrolled"))
         grades = [_grade(result) for result in results]
         pills = [
-            Pill(f"{word}: {grades.count(grade):,}", _TONES[grade])
+            Pill(f"{word}: {show_number(grades.count(grade))}", _TONES[grade])
             for grade, word in enumerate(words)
             if grade in grades
         ]
@@ -143,7 +147,7 @@ class ReportDialog(Dialog):
         self._table.selectRow(0)
         if len(results) < wanted:
             cause = describe(error) if error else ""
-            stopped = tr("Stopped after {:,} of {:,}. Run it again to do the rest. {}")
+            stopped = tr("Stopped after {} of {}. Run it again to do the rest. {}")
             self.problem.say(stopped.format(len(results), wanted, cause), "warn")
         self.add_action(tr("Done"))
 

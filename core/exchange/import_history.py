@@ -101,7 +101,7 @@ def _put_back(
     if "active" in wanted:
         person = save_person(store, replace(person, active=bool(wanted.pop("active"))))
     stored.put_belongings(store, person.uuid, wanted)
-    fields = {
+    fields: dict[str, Any] = {
         name: date.fromisoformat(value) if value and name.endswith("_day") else value
         for name, value in wanted.items()
         if not isinstance(value, list)

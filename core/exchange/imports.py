@@ -141,7 +141,8 @@ def _plan_roster(store: Store, blank: Preview, now: datetime, progress: Progress
             raise UserError(tr("That badge already belongs to {}.").format(other.name))
         return holder is None
 
-    changes, edits = [], []
+    changes: list[Change] = []
+    edits = []
     reader = RosterReader(blank.table, Directory(store), blank.choices, today, is_new_secret)
     for change, edit in reader.rows():
         progress(len(changes), len(blank.table.rows))

@@ -1,7 +1,7 @@
 """The whole roster in memory, to find the people whom a file or a photo names."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from hashlib import sha256
 from typing import TypeVar
@@ -108,6 +108,5 @@ def _words(person: Person) -> tuple[str, ...]:
     return () if nameless else name_words(person.name)
 
 
-def _only(people: Iterable[Person]) -> Person | None:
-    first, *others = [*people] or [None]
-    return None if others else first
+def _only(people: Sequence[Person]) -> Person | None:
+    return people[0] if len(people) == 1 else None

@@ -35,11 +35,12 @@ def without_pin(store: Store, department: str | None = None) -> list[Person]:
 
 
 def make_slips(store: Store, people: Sequence[Person], progress: Progress = unwatched) -> Slips:
-    """Change nothing yet, so that a printer that fails leaves nobody with a PIN they cannot know."""
+    """Change nothing yet, so that a failed print leaves nobody with a PIN they cannot know."""
     require(store, Role.RECEPTION)
     if not people:
         raise UserError(tr("Everyone has a PIN already."))
-    cells, digests = [], {}
+    cells: list[str] = []
+    digests = {}
     for person in people:
         progress(len(cells), len(people))
         pin = f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}"

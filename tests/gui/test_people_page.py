@@ -6,6 +6,7 @@ from facedesk.core.people.pins import check_badge, check_pin, has_badge, has_pin
 from facedesk.core.people.roster import find_person, save_person
 from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
+from facedesk.core.site import audit
 from facedesk.gui.pages.people.page import PeoplePage
 from support.qt import answering, cells, click, fill, press_keys, words
 
@@ -19,9 +20,9 @@ STAFF = [
 
 
 @pytest.fixture
-def page(qtbot, context):
+def page(qtbot, context, store):
     for person in STAFF:
-        save_person(context.store, person)
+        save_person(store, person)
     context.refresh()
     page = PeoplePage(context)
     qtbot.addWidget(page)
@@ -87,10 +88,12 @@ def test_department_and_status_narrow_the_list(page):
 
 
 @pytest.mark.parametrize("in_view", [True, False])
-def test_a_change_from_elsewhere_appears_and_the_same_person_stays_chosen(page, context, in_view):
+def test_a_change_from_elsewhere_appears_and_the_same_person_stays_chosen(
+    page, context, in_view, store
+):
     choose(page, "O'Brien")
     page.setVisible(in_view)
-    save_person(context.store, Person("1", "Aaron"))
+    save_person(store, Person("1", "Aaron"))
     context.refresh()
     page.show()
     assert "Aaron" in names(page)
@@ -98,10 +101,10 @@ def test_a_change_from_elsewhere_appears_and_the_same_person_stays_chosen(page, 
     assert "O'Brien" in words(page.card)
 
 
-def test_a_long_roster_is_read_only_as_far_as_it_is_seen(qtbot, page, context, monkeypatch):
-    with context.store.transaction():
+def test_a_long_roster_is_read_only_as_far_as_it_is_seen(qtbot, page, context, monkeypatch, store):
+    with store.transaction():
         for number in range(2000):
-            save_person(context.store, Person(f"n{number}", f"龥 {number:04}"))
+            save_person(store, Person(f"n{number}", f"龥 {number:04}"))
     read = []
 
     def counted(*arguments, **options):
@@ -117,11 +120,11 @@ def test_a_long_roster_is_read_only_as_far_as_it_is_seen(qtbot, page, context, m
     assert len(read) <= 400
 
 
-def test_editing_saves_details_and_hours_that_count_from_today(page, context):
+def test_editing_saves_details_and_hours_that_count_from_today(qtbot, page, context):
     def edit(dialog):
         fill(dialog, "Name", " ")
         click(dialog, "Save")
-        assert "Name is missing" in words(dialog)
+        qtbot.waitUntil(lambda: "Name is missing" in words(dialog))
         fill(dialog, "Name", "Jo Álvarez")
         fill(dialog, "Department", "Nights")
         dialog.hours.text.setCurrentText("tu-sa 10pm-6:30am")
@@ -136,20 +139,62 @@ def test_editing_saves_details_and_hours_that_count_from_today(page, context):
     assert "Tue-Sat 22:00-06:30" in words(page.card)
 
 
-def test_saving_unchanged_hours_keeps_the_day_that_they_began(page, context):
+def test_the_form_saves_only_what_was_changed_in_it(page, store):
+    def edit(dialog):
+        roster.change_person(store, "14", department="Moved meanwhile", language="fr")
+        fill(dialog, "Payroll ID", "P-9")
+        dialog.last_day.wanted.click()
+        click(dialog, "Save")
+
+    choose(page, "O'Brien")
+    with answering(edit):
+        click(page, "Edit")
+    saved = find_person(store, "14")
+    assert (saved.department, saved.language, saved.payroll_id) == ("Moved meanwhile", "fr", "P-9")
+    assert (saved.first_day, str(saved.last_day)) == (None, "2026-03-02")
+
+
+def test_an_id_is_changed_and_two_records_are_merged(qtbot, page, context, store):
+    def change(dialog):
+        fill(dialog, "New ID", "E14")
+        click(dialog, "Save")
+
+    def merge(dialog):
+        fill(dialog, "Person", "007")
+        click(dialog, "Merge")
+
+    for answer, action in ((change, "Change ID"), (merge, "Merge")):
+        choose(page, "O'Brien")
+        with answering(answer):
+            more(page, action)
+        finish(qtbot, context)
+    assert "O'Brien" not in names(page)
+    assert audit.entries(store, "007")[0].description == "Also known as O'Brien, ID E14"
+
+
+def test_pins_on_slips_work_only_once_the_slips_are_out(qtbot, page, context, store, tmp_path):
+    for answers, given in ((["Cancel"], False), (["Save as PDF", tmp_path / "slips.pdf"], True)):
+        with answering(*answers):
+            page.menu.actions()[0].trigger()
+            finish(qtbot, context)
+        assert [has_pin(store, person.id) for person in STAFF] == [given] * 4 + [False]
+    assert (tmp_path / "slips.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_saving_unchanged_hours_keeps_the_day_that_they_began(page, context, store):
     person = Person("14", "O'Brien", expected=Expected.parse("Mon-Fri 9:00-17:00 from 2025-01-06"))
-    save_person(context.store, person)
+    save_person(store, person)
     choose(page, "O'Brien")
     with answering("Save"):
         click(page, "Edit")
     assert find_person(context.store, "14") == person
 
 
-def test_an_open_form_does_not_bring_back_someone_erased_meanwhile(page, context, facedesk):
+def test_an_open_form_does_not_bring_back_someone_erased_meanwhile(qtbot, page, context, facedesk):
     def erase_then_save(dialog):
         assert facedesk("people", "erase", "14", "--yes").status == 0
         click(dialog, "Save")
-        assert "Nobody has the ID" in words(dialog)
+        qtbot.waitUntil(lambda: "Nobody has the ID" in words(dialog))
         click(dialog, "Cancel")
 
     choose(page, "O'Brien")
@@ -158,7 +203,7 @@ def test_an_open_form_does_not_bring_back_someone_erased_meanwhile(page, context
     assert find_person(context.store, "14") is None
 
 
-def test_a_pin_and_a_badge_are_given_and_taken_away(page, context):
+def test_a_pin_and_a_badge_are_given_and_taken_away(qtbot, page, context, store):
     def type_pin(dialog):
         fill(dialog, "New PIN", "0420")
         fill(dialog, "Once more", "0420")
@@ -166,10 +211,10 @@ def test_a_pin_and_a_badge_are_given_and_taken_away(page, context):
 
     def scan(dialog):
         press_keys(dialog.focusWidget(), "TAKEN")
-        assert "already belongs to 李娜" in words(dialog)
+        qtbot.waitUntil(lambda: "already belongs to 李娜" in words(dialog))
         press_keys(dialog.focusWidget(), "A-77")
 
-    set_badge(context.store, "12", "TAKEN")
+    set_badge(store, "12", "TAKEN")
     choose(page, "O'Brien")
     with answering(type_pin, scan):
         click(page, "Set a PIN")

@@ -216,7 +216,8 @@ def _best(table: Table, name: str, places: Sequence[int]) -> int | None:
 
 def _direction_column(table: Table, places: Sequence[int]) -> int | None:
     """Prefer a column that has both ins and outs. "Type" or "Status" may mean something else."""
-    known, ranked = meanings("direction") | meanings("state_number"), []
+    known = meanings("direction") | meanings("state_number")
+    ranked: list[tuple[bool, int, int]] = []
     for place in places:
         said = {known.get(key(cell).lstrip("0") or "0") for cell in set(table.values(place))}
         vague = key(table.headings[place]) in words("{maybe_direction}")

@@ -27,7 +27,8 @@ def held_back(found: Sequence[Found], refused: Sequence[Refused], zone: tzinfo) 
         day = datetime.fromtimestamp(time, zone).date()
         by_day[day].append(at)
         day_of_row.setdefault(row, day)
-    rows, held = sorted(day_of_row), {}
+    rows = sorted(day_of_row)
+    held: dict[int, int] = {}
     for row, own_day in refused:
         place = bisect(rows, row)
         near = [day_of_row[other] for other in rows[max(place - 1, 0) : place + 1]]

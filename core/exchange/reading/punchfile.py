@@ -53,7 +53,7 @@ def read_punches(
     table.notes.append(tr("Times without an offset were read in {}.").format(times.zone))
     if order:
         table.notes.append(tr("Order of dates: {}.").format(tr(ORDER_WORDS[order])))
-    who = [name for name in WHO if name in places]
+    who: list[str] = [name for name in WHO if name in places]
     naming = itemgetter(*(places[name] for name in (*who, who[0])))
 
     @cache

@@ -49,7 +49,8 @@ def date_order(written: Iterable[tuple[int, str]]) -> DateOrder | None:
     for row, text in written:
         if (found := _NUMBERS.search(without_clock(text))) and found[0] not in examples:
             examples[found[0]] = row, _readings(found[0])
-    possible, narrowed = set(DateOrder), {}
+    possible = set(DateOrder)
+    narrowed: dict[DateOrder, tuple[str, int]] = {}
     for text, (row, days) in examples.items():
         if days and not possible & days.keys():
             message = tr('The dates are mixed: "{}" in row {}, but "{}" in row {}.')

@@ -81,7 +81,7 @@ class PersonCard(Card):
         self._avatar.setPixmap(avatar(person.name, next(iter(portraits.values()), None), _SHOT))
         self._name.setText(person.name)
         about = (person.id, person.department, "" if person.active else tr("Deactivated"))
-        until = person.last_day and tr("Until {}").format(show_date(person.last_day))
+        until = tr("Until {}").format(show_date(person.last_day)) if person.last_day else ""
         self._about.setText(" · ".join(filter(None, (*about, until))))
 
         self._show_shots(portraits)

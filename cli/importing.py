@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
-from facedesk.cli.questions import Yes, make_sure
+from facedesk.cli.questions import Yes, at_terminal, make_sure
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import show_moment, tr, trn
 
@@ -130,6 +130,7 @@ def import_file(
     dry_run: bool,
     yes: bool,
     as_json: bool,
+    check_out: bool = False,
 ) -> None:
     from facedesk.core.exchange import imports
 
@@ -151,7 +152,24 @@ def import_file(
                 raise UserError(f"{question.format(count)} {error}") from error
         with progress_bar(tr("Saving")) as progress:
             preview = imports.apply(store, preview, datetime.now(UTC), progress)
+        _offer_check_out(store, preview, check_out)
     _report(preview, dry_run, as_json or invocation(context).as_json)
+
+
+def _offer_check_out(store: "Store", done: "Preview", wanted: bool) -> None:
+    """Someone who is deactivated can no longer check out."""
+    if not done.leaving:
+        return
+    from facedesk.core.hours.fixes import close_open_stay, open_stay
+
+    now = datetime.now(UTC)
+    for person in (person for person in done.leaving if open_stay(store, person.id, now)):
+        tell(tr("{} is still on site.").format(person.name))
+        if wanted or (at_terminal() and typer.confirm(tr("Check them out now?"), err=True)):
+            close_open_stay(store, person.id, now, tr("Import"))
+            tell(tr("{} is checked out.").format(person.name))
+        else:
+            tell(tr("Add their check-out on the Attendance page. --check-out does it on import."))
 
 
 def _preview(

@@ -73,6 +73,9 @@ def import_people(
     encoding: Encoding = "",
     same: Same = None,
     different: Different = None,
+    check_out: Annotated[
+        bool, typer.Option("--check-out", help="Check out whoever is deactivated while on site.")
+    ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -80,7 +83,7 @@ def import_people(
     """Add and update people from a roster file."""
     chosen = choices(columns, dates, encoding, same, different)
     with site(context) as store:
-        import_file(context, store, "roster", file, chosen, dry_run, yes, as_json)
+        import_file(context, store, "roster", file, chosen, dry_run, yes, as_json, check_out)
 
 
 @people.command()

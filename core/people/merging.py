@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 from uuid import NAMESPACE_OID, uuid4, uuid5
@@ -23,7 +24,7 @@ from facedesk.core.store import imports, merges, people, shots
 from facedesk.core.store.consents import add_consent, has_consent
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import enforce_erasures
-from facedesk.core.store.punches import punches_from
+from facedesk.core.store.punches import punches_before
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 
@@ -100,10 +101,11 @@ def move_face(
         _copy_shots(store, source.uuid, shots.label_of(store, source.uuid), target.uuid)
         merges.hand_over_marks(store, source.uuid, target.uuid)
         made = punches_by_face(store, source.id) if punches else []
+        author = store.operator.name if store.operator else tr("Face moved")
         for punch in made:
             copy = punch._replace(id=str(uuid4()), person_id=target.id)
             for voided, added in ((punch, None), (None, copy)):
-                correct(store, voided, added, tr("Face moved"), tr("The wrong person's face"), now)
+                correct(store, voided, added, author, tr("The wrong person's face"), now)
         audit.record(store, "face_moved_away", source.id, {"shots": count})
         audit.record(store, "face_moved_here", target.id, {"shots": count})
         erase_face(store, source.id)
@@ -115,7 +117,9 @@ def punches_by_face(store: Store, person_id: str) -> list[Punch]:
     if not (times := shots.shot_times(store, person_id)):
         return []
     since = datetime.fromisoformat(min(times.values()))
-    return [one for one in punches_from(store, person_id, since) if one.method is Method.FACE]
+    newest_first = punches_before(store, person_id, datetime.max.replace(tzinfo=UTC))
+    made = takewhile(lambda punch: punch.time >= since, newest_first)
+    return [punch for punch in made if punch.method is Method.FACE]
 
 
 def faces_differ(store: Store, models: Path, source_id: str, target_id: str) -> bool:

@@ -31,9 +31,9 @@ def page(qtbot, context):
 
 
 @pytest.fixture
-def ada(page, context):
-    save_person(context.store, Person("1", "Ada"))
-    recogniser = Recogniser(context.store, context.folders.models)
+def ada(page, context, store):
+    save_person(store, Person("1", "Ada"))
+    recogniser = Recogniser(store, context.folders.models)
     list(photos.enroll_photos(recogniser, {"1": sample_photos(5)[:2]}, "Room 2"))
     context.refresh()
     return shot_ids(context.store, "1")
@@ -64,10 +64,10 @@ def test_an_enrolled_person_has_a_thumbnail_and_can_add_a_look(qtbot, page, cont
     assert request.args == ["1"]
 
 
-def test_a_look_alike_is_pointed_out(page, context, ada):
+def test_a_look_alike_is_pointed_out(page, context, store, ada):
     assert "Looks like" not in words(page.card)
-    save_person(context.store, Person("2", "Twin"))
-    mark_look_alikes(context.store, "1", "2")
+    save_person(store, Person("2", "Twin"))
+    mark_look_alikes(store, "1", "2")
     context.refresh()
     assert "Looks like someone else" in words(page.card)
 
@@ -93,18 +93,20 @@ def test_a_face_goes_with_a_receipt_and_the_person_stays(qtbot, page, context, a
     assert (page.card.shots.count(), shows_initials(page)) == (0, True)
 
 
-def test_with_the_key_lost_the_roster_still_works(qtbot, page, context, ada, private_home):
+def test_with_the_key_lost_the_roster_still_works(qtbot, page, context, store, ada, private_home):
     for folder in private_home.iterdir():
         shutil.rmtree(folder)
     context.store.keys.clear()
-    save_person(context.store, Person("1", "Ada", "Lab"))
+    save_person(store, Person("1", "Ada", "Lab"))
     context.refresh()
     qtbot.waitUntil(lambda: "key" in words(page))
     assert cells(page.table) == [["Ada", "1", "Lab", "Face"]]
     assert shows_initials(page)
 
 
-def test_a_folder_is_enrolled_and_the_report_puts_problems_first(qtbot, page, context, tmp_path):
+def test_a_folder_is_enrolled_and_the_report_puts_problems_first(
+    qtbot, page, context, store, tmp_path
+):
     staff = tmp_path / "José 李"
     for name, photo in {
         "007/a.pgm": sample_photos(5)[0],
@@ -116,7 +118,7 @@ def test_a_folder_is_enrolled_and_the_report_puts_problems_first(qtbot, page, co
         shutil.copy(photo, staff / name)
     for name in ("009/cut.jpg", "010.jpg", "Thumbs.db"):
         (staff / name).touch()
-    save_person(context.store, Person("007", "Ada"))
+    save_person(store, Person("007", "Ada"))
     with answering(staff, consent, "Done") as said:
         click(page, "Enroll from photos")
         finish(qtbot, context)

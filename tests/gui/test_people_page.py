@@ -8,6 +8,7 @@ from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
 from facedesk.core.site import audit
 from facedesk.gui.pages.people.page import PeoplePage
+from support.attendance import march, outline, record
 from support.qt import answering, cells, click, fill, press_keys, words
 
 STAFF = [
@@ -181,6 +182,15 @@ def test_pins_on_slips_work_only_once_the_slips_are_out(qtbot, page, context, st
     assert (tmp_path / "slips.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_deactivating_someone_on_site_offers_to_check_them_out(qtbot, page, context, store):
+    record(store, "02 07:00 in", person_id="14")
+    choose(page, "O'Brien")
+    with answering("Deactivate", "Check out now"):
+        more(page, "Deactivate")
+        finish(qtbot, context)
+    assert outline(store, march(2, 2)) == [(2, 2, None)]
+
+
 def test_saving_unchanged_hours_keeps_the_day_that_they_began(page, context, store):
     person = Person("14", "O'Brien", expected=Expected.parse("Mon-Fri 9:00-17:00 from 2025-01-06"))
     save_person(store, person)
@@ -219,8 +229,8 @@ def test_a_pin_and_a_badge_are_given_and_taken_away(qtbot, page, context, store)
     with answering(type_pin, scan):
         click(page, "Set a PIN")
         click(page, "Give a badge")
-    assert check_pin(context.store, "14", "0420", context.now()).name == "O'Brien"
-    assert check_badge(context.store, "A-77", context.now()).name == "O'Brien"
+    assert check_pin(store, "14", "0420", context.now()).name == "O'Brien"
+    assert check_badge(store, "A-77", context.now()).name == "O'Brien"
     assert ["O'Brien", "14", "Kitchen", "PIN, Badge"] in cells(page.table)
     with answering("Remove PIN", "Remove badge"):
         click(page, "Change PIN")

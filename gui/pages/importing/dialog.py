@@ -17,6 +17,7 @@ from facedesk.core.site.opening import Store
 from facedesk.core.system.errors import Cancelled, describe
 from facedesk.core.system.language import later, show_number, tr, trn
 from facedesk.core.system.progress import Progress
+from facedesk.gui.pages.common.leaving import offer_to_close_stays
 from facedesk.gui.pages.importing.mapping import ColumnChoices
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
@@ -201,6 +202,7 @@ def _read(
 def _apply(parent: QWidget, context: Context, preview: imports.Preview) -> None:
     def finished(done: imports.Preview) -> None:
         context.notify(tr("Imported: {}").format(done.summary))
+        offer_to_close_stays(parent, context, done.leaving)
 
     now = context.now()
     context.jobs.run(

@@ -15,6 +15,7 @@ from facedesk.core.privacy.consent import has_consent
 from facedesk.core.privacy.erasure import remove_shot
 from facedesk.core.records.person import Person
 from facedesk.core.system.language import show_date, tr, trn
+from facedesk.gui.pages.common.leaving import offer_to_close_stays
 from facedesk.gui.pages.people import records
 from facedesk.gui.pages.people.forms import BadgeDialog, PersonDialog, PinDialog
 from facedesk.gui.pages.people.rows import Portraits
@@ -180,9 +181,13 @@ class PersonCard(Card):
         self._set_active(self._person, True, "", tr("{} is active again."))
 
     def _set_active(self, person: Person, active: bool, title: str, done: str) -> None:
+        def finished(_: None) -> None:
+            self._context.notify(done.format(person.name))
+            offer_to_close_stays(self, self._context, [] if active else [person])
+
         self._context.jobs.run(
             lambda store, _: set_active(store, person.id, active),
-            lambda _: self._context.notify(done.format(person.name)),
+            finished,
             title=title,
             parent=self,
         )

@@ -148,7 +148,7 @@ def _chosen_backup(data: Path, file: Path | None, newest: bool, *, needed: bool)
     found = newest_good_backup(data)
     if not found and (needed or not has_site(data)):
         raise UserError(tr("There is no good automatic backup in {}.").format(data))
-    return found and found.path
+    return found.path if found else None
 
 
 def _end_with(warnings: Sequence[str]) -> None:

@@ -14,7 +14,9 @@ from facedesk.core.store.merging import without_triggers
 from facedesk.core.store.pages import Page, Pages
 
 _TYPES: Final = {"TEXT": (str,), "INTEGER": (int,), "REAL": (float, int), "BLOB": (bytes,)}
-_FACE_DATA: Final = ("consents", "shots", "templates", "look_alikes")
+_ORPHANS: Final = (
+    """SELECT "table", rowid FROM pragma_foreign_key_check WHERE parent != 'punches'"""
+)
 NOTHING: Final = Pages(BytesIO(), b"")
 
 
@@ -91,16 +93,13 @@ def rebuild(pages: Pages, format_: int, draft: Store, backup: Store | None) -> S
             if len(fitting) == 1:
                 _insert(draft, fitting[0], page)
         _count_lost(draft, backup, layouts, indexes, found)
-        found.gaps = set(found.incomplete)
-        if backup and format_ < migrations.newest_format():
-            # The migration needs these. Face data follows it, when erasures can be told apart.
-            for name in found.incomplete - set(_FACE_DATA):
-                _copy_missing(draft, backup, name)
-                found.gaps.remove(name)
         if "people" in found.incomplete:
             _mend_people(draft, backup, indexes)
-        while orphans := draft.db.execute("PRAGMA foreign_key_check").fetchall():
-            for table, rowid, *_ in orphans:
+        found.gaps = set(found.incomplete)
+        if backup and format_ == 1:
+            _prepare_format_1(draft, backup, found)
+        while orphans := draft.db.execute(_ORPHANS).fetchall():
+            for table, rowid in orphans:
                 draft.db.execute(f"DELETE FROM {table} WHERE rowid = ?", (rowid,))
     draft.db.execute("PRAGMA foreign_keys = ON")
     return found
@@ -205,10 +204,19 @@ def _count_lost(
                 found.lost_times = [time for time in times if isinstance(time, int)]
 
 
-def _copy_missing(draft: Store, backup: Store, table: str) -> None:
-    rows = backup.db.execute(f"SELECT * FROM {table}")
-    places = ", ".join("?" * len(rows.description))
-    draft.db.conn.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
+def _prepare_format_1(draft: Store, backup: Store, found: Salvage) -> None:
+    """Take from the backup only what the migration needs.
+
+    Records wait until they have UUIDs, because an ID may have passed to someone else since.
+    """
+    with_punches = set(draft.db.execute("SELECT DISTINCT person_id FROM punches"))
+    for table in found.incomplete & {"site", "settings", "wordings", "erasures", "people"}:
+        for row in backup.db.execute(f"SELECT * FROM {table}"):
+            if table != "people" or row[:1] in with_punches:
+                places = ", ".join("?" * len(row))
+                draft.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", row)
+    if "people" in found.incomplete:
+        found.gaps.add("schedules")
 
 
 def _mend_people(
@@ -225,7 +233,10 @@ def _mend_people(
             known = {"id": ids.get(whose, whose), "name": str(search).partition("\n")[0].title()}
             known |= {key: whose, "department": department, "label": whose, "search": search}
             row = [known.get(name, "" if needed else None) for name, _, needed in layout.columns]
-            row = list((backup and backup.db.execute(sql, (whose,)).fetchone()) or row)
+            earlier = backup and backup.db.execute(sql, (whose,)).fetchone()
+            # In format 1 the key is the ID, which may have passed to someone else.
+            if earlier and (key == "uuid" or search in earlier):
+                row = list(earlier)
             row[names.index("active")] = active
             draft.db.execute(
                 f"INSERT OR IGNORE INTO people ({', '.join(names)}) "

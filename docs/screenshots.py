@@ -45,7 +45,7 @@ def witness(moment: Moment, story: Story) -> None:
     if moment.name == "pin":
         greet_the_portrait(story)
     if moment.name == "attendance":
-        change_settings(window.context.store, theme="dark")
+        window.context.jobs.write(lambda store: change_settings(store, theme="dark"))
         window.enter_kiosk()
         window.showNormal()
         window.resize(*SIZE)

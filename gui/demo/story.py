@@ -101,8 +101,9 @@ class Story(QObject):
                 shots = [take_shot(pipeline.recogniser.engine, photo) for photo in photos]
                 enroll(pipeline.recogniser, person, shots, consent)
 
-        save_person(self._store, _WITHOUT_FACE)
-        set_pin(self._store, _WITHOUT_FACE.id, _PIN)
+        jobs = self.window.context.jobs
+        jobs.write(lambda store: save_person(store, _WITHOUT_FACE))
+        jobs.write(lambda store: set_pin(store, _WITHOUT_FACE.id, _PIN))
         answers: list[Exception | None] = []
         self.window.recognition.ask(work, answers.append, answers.append)
         yield lambda: answers

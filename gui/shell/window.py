@@ -279,7 +279,8 @@ class Window(QWidget):
         if settings.office != self._was_office:
             self._was_office = settings.office
             self._rail.set_office(self._is_office)
-            self.go("check-in")
+            if self._pages.currentWidget() in (self.live, self._office_home):
+                self.go("check-in")
 
     def _notify(self, text: str) -> None:
         if not self._bare:

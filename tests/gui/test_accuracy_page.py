@@ -41,14 +41,14 @@ def stored(built_in_models):
 
 
 @pytest.fixture
-def add(context, stored):
+def add(context, store, stored):
     """Store shots with none of enrollment's checks, as an old or a merged site may hold them."""
 
     def add(name, person, numbers=range(4)):
         kind, shots = stored
-        save_person(context.store, Person(name, name))
+        save_person(store, Person(name, name))
         consent = Consent("I agree.", name, datetime.now(UTC))
-        face_data.add_shots(context.store, name, kind, [shots[person, n] for n in numbers], consent)
+        face_data.add_shots(store, name, kind, [shots[person, n] for n in numbers], consent)
         context.refresh()
 
     return add
@@ -129,15 +129,17 @@ def test_weak_enrollments_are_listed_with_the_reason(qtbot, page, context, staff
     assert request.args == ["<b>Dee"]
 
 
-def test_one_face_under_two_ids_is_an_alarm_until_it_is_marked(page, context, staff, add, measured):
+def test_one_face_under_two_ids_is_an_alarm_until_it_is_marked(
+    page, context, store, staff, add, measured
+):
     add("Twin", ADA, [4])
     assert "got another's name" in measured("Look-alikes")
     first, second, _, treatment = listed(page)[0]
     assert (first, second, treatment) == ("Twin", f"s{ADA}", "Could be confused")
-    face_data.mark_look_alikes(context.store, "Twin", f"s{ADA}")
+    face_data.mark_look_alikes(store, "Twin", f"s{ADA}")
     assert "tells your people apart" in measured()
     assert listed(page)[0][3] == "Both are asked for a PIN"
-    erase_person(context.store, "Twin")
+    erase_person(store, "Twin")
     assert "Twin" not in measured()
 
 
@@ -165,7 +167,7 @@ def test_measuring_stops_on_request_and_when_the_page_is_left(
 
 
 def test_the_report_names_nobody_and_nothing_else_is_written(
-    page, context, add, measured, tmp_path
+    page, context, store, add, measured, tmp_path
 ):
     for person in STAFF:
         add(f"Employee {person}", person)
@@ -187,13 +189,13 @@ class TestAfterAChangeOfModel:
             tmp_path / "data", shutil.copytree(built_in_models, tmp_path / "m", ignore=skip)
         )
 
-    def test_going_back_is_one_step(self, page, context, staff, measured):
+    def test_going_back_is_one_step(self, page, context, store, staff, measured):
         models = context.folders.models
         measured()
         assert "Go back a model" not in [each.text() for each in visible(page, Button)]
         engine = Engine(models, Settings())
-        with provisional_encoder(context.store, models, "resnet29", {}) as name:
-            adopt(context.store, engine, name, engine.calibration)
+        with provisional_encoder(store, models, "resnet29", {}) as name:
+            adopt(store, engine, name, engine.calibration)
         assert "the figures flatter it" in measured()
         click(page, "Go back a model")
         assert "flatter" not in measured()

@@ -13,7 +13,7 @@ from facedesk.core.system.autostart import starts_at_login
 from facedesk.gui.pages.settings.page import SettingsPage
 from support.cameras import Webcam, plug_in
 from support.operators import check_admin_pin
-from support.qt import answering, click, fill, words
+from support.qt import answering, click, fill, wait_until_saved, words
 
 GENERAL, CHECK_IN, SHIFTS, MODELS, PRIVACY, BACKUPS = range(6)
 
@@ -42,11 +42,13 @@ def pick(choice, text):
     choice.setCurrentIndex(choice.findText(text, Qt.MatchFlag.MatchStartsWith))
     assert choice.currentIndex() >= 0, text
     choice.activated.emit(choice.currentIndex())
+    wait_until_saved(choice)
 
 
 def enter(field, text):
     field.setText(text)
     QTest.keyClick(field, Qt.Key.Key_Return)
+    wait_until_saved(field)
 
 
 def test_every_setting_has_a_control_and_opening_the_tabs_changes_nothing(page, context):
@@ -77,9 +79,9 @@ def test_each_kind_of_control_saves_at_once(page, context):
     )
 
 
-def test_a_change_from_the_command_line_shows_in_the_open_page(page, context):
+def test_a_change_from_the_command_line_shows_in_the_open_page(page, context, store):
     strictness = control(page, CHECK_IN, "strictness")
-    change_settings(context.store, strictness=100, relock_seconds=30)
+    change_settings(store, strictness=100, relock_seconds=30)
     context.refresh()
     assert strictness.currentText().startswith("Relaxed")
     assert control(page, GENERAL, "relock_seconds").value() == 30
@@ -107,19 +109,22 @@ def test_turning_off_the_photo_check_needs_a_confirmation(page, context):
     switch = control(page, CHECK_IN, "liveness")
     with answering("Cancel"):
         switch.click()
+        wait_until_saved(page)
     assert context.settings.liveness
     assert switch.isChecked()
     with answering("Stop checking"):
         switch.click()
+        wait_until_saved(page)
     assert not context.settings.liveness
     switch.click()
+    wait_until_saved(page)
     assert context.settings.liveness
 
 
 def test_only_encoders_that_are_ready_are_offered_and_one_is_put_to_use(qtbot, page, context):
     encoder = control(page, MODELS, "encoder")
     assert [encoder.itemData(place) for place in range(encoder.count())] == ["auto", "resnet29"]
-    pick(encoder, "Built-in only")
+    pick(encoder, "Built-in")
     qtbot.waitUntil(lambda: not context.jobs.busy, timeout=120_000)
     assert context.settings.encoder == "resnet29"
 
@@ -160,7 +165,7 @@ def test_a_folder_can_stand_in_for_a_camera_and_cancelling_keeps_it(page, contex
     assert (context.settings.camera, camera.currentText()) == (str(tmp_path), tmp_path.name)
 
 
-def test_the_admin_pin_has_to_be_typed_the_same_twice(page, context):
+def test_the_admin_pin_has_to_be_typed_the_same_twice(page, context, store):
     def type_twice(dialog):
         for first, again, problem in (("12", "12", "4 to 12 digits"), ("2468", "2469", "differ")):
             fill(dialog, "New PIN", first)
@@ -173,7 +178,7 @@ def test_the_admin_pin_has_to_be_typed_the_same_twice(page, context):
 
     with answering(type_twice):
         click(page, "Set an admin PIN")
-    check_admin_pin(context.store, "2468", context.now())
+    check_admin_pin(store, "2468", context.now())
 
 
 @pytest.mark.skipif("sys.platform != 'linux'", reason="would change this user's real login items")

@@ -72,7 +72,9 @@ def finish(qtbot, context):
     qtbot.waitUntil(lambda: not context.jobs.busy, timeout=120_000)
 
 
-def test_a_site_is_set_up_by_keyboard_alone_and_without_the_network(qtbot, context, webcams, site):
+def test_a_site_is_set_up_by_keyboard_alone_and_without_the_network(
+    qtbot, context, store, webcams, site
+):
     webcams.append(Webcam("Lobby", 0))
 
     def type_and_go(dialog, *entries):
@@ -96,7 +98,7 @@ def test_a_site_is_set_up_by_keyboard_alone_and_without_the_network(qtbot, conte
     settings = context.settings
     assert (settings.organisation, settings.camera) == ("Harbour Clinic", "Lobby")
     assert settings.timezone == "Australia/Brisbane"
-    check_admin_pin(context.store, "2468", context.now())
+    check_admin_pin(store, "2468", context.now())
     assert is_set_up(context.store)
     assert site.requests == []
 

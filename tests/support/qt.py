@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from facedesk.gui.pages.common.fields import Section
 from facedesk.gui.services.jobs import ProgressDialog
 from facedesk.gui.widgets.styled_button import StyledButton
 
@@ -45,8 +46,12 @@ def click(root, text):
 
 
 def wait_until_saved(root):
-    """Wait, as a person would, while a button is greyed out because its press is being saved."""
-    while isValid(root) and any(b.is_busy for b in root.findChildren(StyledButton)):
+    """Wait, as a person would, until what was just pressed or typed has been saved."""
+    while isValid(root) and any(
+        each.is_busy
+        for kind in (StyledButton, Section)
+        for each in root.window().findChildren(kind)
+    ):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 

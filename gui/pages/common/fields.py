@@ -137,21 +137,31 @@ class Section(QWidget):
         super().__init__()
         self.context = context
         self._shows: dict[str, Callable[[Value], object]] = {}
+        self._saving: dict[str, object] = {}
         context.changed.connect(self._follow)
 
     def hold(self, *cards: QWidget) -> None:
         self.setLayout(column(14, scrolling(column(*cards, STRETCH))))
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._saving)
+
     def save(self, name: str, value: object) -> None:
-        try:
-            if value != getattr(self.context.settings, name):
-                change_settings(self.context.store, **{name: value})
-                self.context.refresh()
-                self.context.notify(tr("Saved."))
-        except UserError as error:
+        def ended(error: Exception | None) -> None:
+            if name in self._saving and self._saving[name] == value:
+                del self._saving[name]
             # First, or the control would offer the same value again as it loses the focus.
             self.show_saved()
-            show_error(self, error)
+            if error:
+                show_error(self, error)
+            else:
+                self.context.notify(tr("Saved."))
+
+        if value != self._saving.get(name, getattr(self.context.settings, name)):
+            self._saving[name] = value
+            write = partial(change_settings, **{name: value})
+            self.context.jobs.write(write, lambda _: ended(None), parent=self, failed=ended)
 
     def bind(self, name: str, control: QWidget, show: Callable[[Value], object]) -> None:
         control.setObjectName(name)
@@ -204,7 +214,8 @@ class Section(QWidget):
 
     def show_saved(self) -> None:
         for name, show in self._shows.items():
-            show(getattr(self.context.settings, name))
+            if name not in self._saving:
+                show(getattr(self.context.settings, name))
 
     def _follow(self, topic: str) -> None:
         if topic == "settings":

@@ -153,6 +153,11 @@ class CheckInSection(Section):
                 tr("Lets people know without looking at the screen."),
                 self.switch("sound", tr("Play a chime at each check-in")),
             ),
+            explained(
+                tr("No camera here"),
+                tr("An office hides Check-in and the kiosk."),
+                self.switch("office", tr("This PC is an office")),
+            ),
             title=tr("At the desk"),
         )
         faces = Card(

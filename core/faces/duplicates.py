@@ -23,9 +23,7 @@ def resembling(gallery: Gallery, person_id: str, templates: Floats) -> tuple[Can
     return tuple(
         other
         for other in gallery.rank(probe)
-        if other.person != person_id
-        and other.score
-        >= gallery.threshold(shift=gallery.shift(probe, other.person, gallery.shots(other.person)))
+        if other.person != person_id and other.score >= gallery.bar(probe, other)
     )
 
 

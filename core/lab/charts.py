@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Final
 
-from facedesk.core.lab.evaluation import SCORE_EDGES, Evaluation
+from facedesk.core.faces.matching.calibration import SCORES
+from facedesk.core.lab.evaluation import Evaluation
 from facedesk.core.system.language import show_number, tr
 
 INKS: Final = ("accent", "edge", "line", "muted", "text")
@@ -62,7 +63,7 @@ class Canvas:
 
 def score_chart(canvas: Canvas, evaluation: Evaluation, axis: str) -> str:
     """Heights go by the square root, so that the few pairs near the threshold can be seen."""
-    edges, shares = (SCORE_EDGES / SCORE_EDGES[-1]).tolist(), evaluation.score_shares()
+    edges, shares = (SCORES / SCORES[-1]).tolist(), evaluation.score_shares()
     tallest = max(float(each.max()) for each in shares)
     top = next(share for share in (0.25, 0.5, 1) if share >= tallest)
     same_steps, different_steps = (
@@ -73,10 +74,10 @@ def score_chart(canvas: Canvas, evaluation: Evaluation, axis: str) -> str:
         ]
         for each in shares
     )
-    bar = evaluation.threshold / SCORE_EDGES[-1]
+    bar = evaluation.threshold / SCORES[-1]
     return canvas.chart(
         axis,
-        {score / SCORE_EDGES[-1]: f"{score:g}" for score in SCORE_EDGES[::4]},
+        {score / SCORES[-1]: f"{score:g}" for score in SCORES[::4]},
         {math.sqrt(x / top): f"{x:.0%}" for x in (0, 0.01, 0.1, 0.25, 0.5, 1) if x <= top},
         canvas.area(different_steps, "edge", 1),
         canvas.area(same_steps, "accent", 0.3),

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from facedesk.core.faces.matching.calibration import HIGHEST_SCORE, Calibration
+from facedesk.core.faces.matching.calibration import SCORES, Calibration
 from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.lab.embedding import Embedded
@@ -109,7 +109,7 @@ def recalibrated(trained: EncodedPhotos, current: EncodedPhotos) -> Calibration:
     strangers = sample_pairs(current.found.people)[1]
     now = current.calibration.score(np.array(_body_and_tail(current.likenesses(strangers))))
     levels = trained.calibration.levels
-    low, high = np.interp(now - _CAUTION, np.linspace(0, HIGHEST_SCORE, len(levels)), levels)
+    low, high = np.interp(now - _CAUTION, SCORES, levels)
     body, tail = _body_and_tail(trained.likenesses(strangers))
     slope = max(1, (tail - body) / (high - low)) if high > low else 1
     return replace(trained.calibration, levels=(tail + slope * (levels - high)).astype(np.float32))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facedesk.core.faces.engine import chosen_encoder, load_calibrated
-from facedesk.core.faces.matching.calibration import HIGHEST_SCORE, Calibration, own_calibration
+from facedesk.core.faces.matching.calibration import SCORES, Calibration, own_calibration
 from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.matching.threshold import threshold
 from facedesk.core.faces.networks.runtime import Notify, Runtime
@@ -30,7 +30,6 @@ from facedesk.core.system.progress import Progress, unwatched
 
 log = logging.getLogger(__name__)
 
-SCORE_EDGES: Final = np.linspace(0, HIGHEST_SCORE, 25)
 _BLOCK: Final = 64
 _TEMPLATES_AT_ONCE: Final = 2000
 
@@ -56,9 +55,9 @@ class Evaluation:
     unreadable: int = 0
 
     def score_shares(self) -> tuple[Floats, Floats]:
-        """Return the shares of same pairs, and of different pairs, between the `SCORE_EDGES`."""
+        """Return the shares of same pairs, and of different pairs, between the `SCORES`."""
         same, different = (
-            np.histogram(self.calibration.score(pairs), SCORE_EDGES)[0] / len(pairs)
+            np.histogram(self.calibration.score(pairs), SCORES)[0] / len(pairs)
             for pairs in (self.metrics.same, self.metrics.different)
         )
         return same, different

@@ -12,6 +12,7 @@ from facedesk.core.faces import face_data
 from facedesk.core.faces.matching.calibration import own_calibration
 from facedesk.core.faces.matching.gallery import Gallery
 from facedesk.core.faces.matching.templates import likeness
+from facedesk.core.faces.matching.verdict import Candidate
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.lab.datasets import MOST_PHOTOS
 from facedesk.core.lab.evaluation import Evaluation, template_scorer
@@ -141,7 +142,7 @@ def _closest_pairs(gallery: Gallery, progress: Progress) -> list[tuple[str, str,
     for _, row, column in sorted(found, reverse=True)[:CLOSEST_PAIRS]:
         probe, other = pooled[row], people[column]
         score = gallery.score(probe, shots[column])
-        bar = gallery.threshold(shift=gallery.shift(probe, other, shots[column]))
+        bar = gallery.bar(probe, Candidate(other, score))
         pairs.append((people[row], other, score, score >= bar))
     return sorted(pairs, key=lambda pair: -pair[2])
 

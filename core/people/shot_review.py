@@ -8,7 +8,7 @@ from facedesk.core.faces.duplicates import resembling
 from facedesk.core.faces.engine import Engine, ShotRefused
 from facedesk.core.faces.matching.gallery import MARGIN, Gallery
 from facedesk.core.faces.matching.templates import likeness
-from facedesk.core.faces.matching.threshold import threshold
+from facedesk.core.faces.matching.threshold import MOST_RAISE, threshold
 from facedesk.core.faces.matching.verdict import Candidate
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.face import Floats, Image
@@ -63,8 +63,10 @@ def review_templates(gallery: Gallery, person_id: str, templates: Floats) -> Rev
 
 def _shortfall(gallery: Gallery, template: Floats, person_id: str, shots: Floats) -> float:
     """Return how far a shot is from matching others, at the usual strictness and gallery size."""
-    bar = threshold(Settings().strictness, 1, gallery.shift(template, person_id, shots))
-    return bar - gallery.score(template, shots)
+    score, usual = gallery.score(template, shots), Settings().strictness
+    if score >= threshold(usual, 1) + MOST_RAISE:
+        return 0
+    return threshold(usual, 1, gallery.shift(template, person_id, shots)) - score
 
 
 def _like_those_on_file(gallery: Gallery, person_id: str, templates: Floats) -> list[int]:

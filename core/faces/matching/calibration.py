@@ -23,6 +23,7 @@ REACH: Final = 0.03
 _CROWD_CREDIT: Final = 0.56
 _SAME_NETWORK: Final = 0.98
 HIGHEST_SCORE: Final = 12
+SCORES: Final = np.linspace(0, HIGHEST_SCORE, 25)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Calibration:
     mean: Floats
     projection: Floats
     levels: Floats
-    """The likeness that has a score of 0, 0.5, 1 and so on up to `HIGHEST_SCORE`."""
+    """The likeness that has each of `SCORES`: 0, 0.5, 1 and so on."""
     cohort: Cohort | None = None
     """With none, faces are compared by cosine."""
     least_gallery: int = LEAST_GALLERY
@@ -82,8 +83,8 @@ class Calibration:
 
     def score(self, likeness: Floats) -> Floats:
         """A score of s means that 1 pair of strangers in 10 to the power s is this alike."""
-        scores = np.linspace(0, HIGHEST_SCORE, len(self.levels))
-        return np.interp(np.nan_to_num(likeness, nan=-9), self.levels, scores).astype(np.float32)
+        # fmax turns a likeness that is not a number into the lowest.
+        return np.interp(np.fmax(likeness, -9), self.levels, SCORES).astype(np.float32)
 
     def fits(self, fingerprint: Sequence[Floats]) -> bool:
         """Was this made for networks that compute what these do?"""

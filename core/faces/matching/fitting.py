@@ -10,7 +10,13 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from facedesk.core.faces.matching.calibration import HIGHEST_SCORE, REACH, Calibration, Cohort
+from facedesk.core.faces.matching.calibration import (
+    HIGHEST_SCORE,
+    REACH,
+    SCORES,
+    Calibration,
+    Cohort,
+)
 from facedesk.core.faces.matching.templates import likeness, make_templates
 from facedesk.core.faces.networks.catalogue import Model
 from facedesk.core.faces.vision.face import Floats
@@ -160,13 +166,12 @@ def _levels(strangers: Floats, most_counted: float = HIGHEST_SCORE) -> Floats:
     counted. The tail is continued as a normal one for a short way, and then in a straight line,
     which errs on the strict side.
     """
-    scores = np.arange(0, HIGHEST_SCORE + 0.5, 0.5)
-    counted = scores[scores <= min(np.log10(len(strangers) / _PAIRS_PER_LEVEL), most_counted)]
+    counted = SCORES[min(np.log10(len(strangers) / _PAIRS_PER_LEVEL), most_counted) >= SCORES]
     levels = np.quantile(strangers, 1 - 10**-counted).tolist()
-    deviations = [-NormalDist().inv_cdf(10**-score) if score else 0 for score in scores]
+    deviations = [-NormalDist().inv_cdf(10**-score) if score else 0 for score in SCORES]
     last = len(levels) - 1
     spread = (levels[last] - levels[last - 2]) / (deviations[last] - deviations[last - 2])
-    for at in range(len(levels), len(scores)):
+    for at in range(len(levels), len(SCORES)):
         like = min(at, last + _NORMAL_LEVELS)
         levels.append(levels[-1] + spread * (deviations[like] - deviations[like - 1]))
     return np.array(levels, np.float32)

@@ -10,7 +10,7 @@ import numpy as np
 
 from facedesk.core.faces.matching.calibration import Calibration
 from facedesk.core.faces.matching.templates import likeness
-from facedesk.core.faces.matching.threshold import site_shift, threshold
+from facedesk.core.faces.matching.threshold import MOST_RAISE, site_shift, threshold
 from facedesk.core.faces.matching.verdict import Candidate, Outcome, Verdict
 from facedesk.core.faces.vision.face import Floats
 from facedesk.core.system.language import tr
@@ -76,6 +76,19 @@ class Gallery:
         face, *own = map(site_shift, self.calibration.score(likeness(sample, faces)).T)
         return (face + fmean(own)) / 2
 
+    def bar(
+        self, probe: Floats, best: Candidate, rival: float = 0, one_to_one: bool = False
+    ) -> float:
+        """Return the score that `best` needs.
+
+        The site's raise is slow to work out, so it is left out where neither `best` nor the
+        `rival` score could pass or fail by it.
+        """
+        least = self.threshold(one_to_one)
+        if not any(least <= score < least + MOST_RAISE for score in (best.score, rival)):
+            return least
+        return self.threshold(one_to_one, self.shift(probe, best.person, self.shots(best.person)))
+
     def score(self, probe: Floats, shots: Floats) -> float:
         """Score a face against one person's shots."""
         return self._scores(probe, self.calibration.pool(shots), [shots])[0]
@@ -102,7 +115,7 @@ class Gallery:
                 return Verdict(Outcome.UNKNOWN, tr("This ID has no face."), self.threshold(True))
             best = Candidate(claimed, self.score(probe, self.shots(claimed)))
         rivals = [candidate for candidate in candidates if candidate.person != best.person]
-        bar = self.threshold(one_to_one, self.shift(probe, best.person, self.shots(best.person)))
+        bar = self.bar(probe, best, rivals[0].score if rivals else 0, one_to_one)
         if best.score < bar:
             outcome, reason = Outcome.UNKNOWN, tr("The score is below the threshold.")
         elif best.person in self.look_alikes:

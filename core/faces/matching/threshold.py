@@ -10,11 +10,11 @@ from facedesk.core.faces.vision.face import Floats
 LEAST_GALLERY: Final = 100
 _SAFETY: Final = 0.1
 """A calibration is itself a sample, so aim at four fifths of the promised rate."""
-_LAXEST: Final = 400
+_LAXEST: Final = 500
 """One room makes low scores common: to keep 1 in 100 there, it takes aiming at this."""
 _SMALLEST_SITE: Final = 12
 """A handful of people tell the site's shift only roughly, so they count as this many."""
-_MOST_RAISE: Final = 2.5
+MOST_RAISE: Final = 2.5
 _NEIGHBOURS: Final = 4
 _ONE_FACE: Final = 7.5
 """Scores from here up come from twins or from one face under two IDs, not from the site."""
@@ -32,7 +32,7 @@ def threshold(
     # A shift well below 1 is mostly chance, so it counts only in part.
     believed = site_shift * min(max(site_shift, 0), 1)
     at_this_site = math.log10(strictness * max(people, _SMALLEST_SITE)) + believed
-    return min(max(usual, at_this_site), usual + _MOST_RAISE) + _SAFETY
+    return min(max(usual, at_this_site), usual + MOST_RAISE) + _SAFETY
 
 
 def site_shift(scores: Floats) -> float:

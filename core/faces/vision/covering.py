@@ -1,11 +1,13 @@
 """Whether a mask or a hard hat may be why a face was not recognised."""
 
+import math
 from typing import Final
 
+import cv2
 import numpy as np
 
 from facedesk.core.faces.vision.alignment import FRAMINGS
-from facedesk.core.faces.vision.face import Face, Floats, Image
+from facedesk.core.faces.vision.face import Face, Image
 from facedesk.core.faces.vision.quality import Hint
 
 # Rows and columns of the aligned 112x112 face.
@@ -16,6 +18,8 @@ _MOUTH: Final = np.s_[82:104, 40:72]
 
 _UNLIKE_SKIN: Final = 0.25
 _PLAIN: Final = 0.2
+_BLACK: Final = 10
+"""Added to every level, so that noise in the dark does not count as colour."""
 
 
 def covering(image: Image, face: Face) -> Hint | None:
@@ -23,15 +27,20 @@ def covering(image: Image, face: Face) -> Hint | None:
 
     This explains a refusal and never causes one: other headwear can look the same.
     """
-    light = np.log(FRAMINGS["arcface"](image, face) + np.float32(10))
-    skin = light[_BETWEEN_EYES]
-    if _hides(light[_MOUTH], skin) and _hides(light[_NOSE], skin):
+    crop = FRAMINGS["arcface"](image, face)
+    skin = crop[_BETWEEN_EYES]
+    if _hides(crop[_MOUTH], skin) and _hides(crop[_NOSE], skin):
         return Hint.LOWER_MASK
-    return Hint.RAISE_HAT if _hides(light[_FOREHEAD], light[_NOSE]) else None
+    return Hint.RAISE_HAT if _hides(crop[_FOREHEAD], crop[_NOSE]) else None
 
 
-def _hides(part: Floats, skin: Floats) -> bool:
+def _hides(part: Image, skin: Image) -> bool:
     """In logarithms, shade moves all three colours alike, so it can be made to count for less."""
-    blue, green, red = np.median(part, axis=(0, 1)) - np.median(skin, axis=(0, 1))
-    difference = np.linalg.norm([green / 4, red - green, green - blue])
-    return bool(difference > _UNLIKE_SKIN and part[..., 1].std() < _PLAIN)
+    means, spreads = (values.ravel().tolist() for values in cv2.meanStdDev(part))
+    if spreads[1] > _PLAIN * (means[1] + _BLACK):
+        return False
+    blue, green, red = (
+        math.log((own + _BLACK) / (usual + _BLACK))
+        for own, usual in zip(means, cv2.mean(skin), strict=False)
+    )
+    return math.hypot(green / 4, red - green, green - blue) > _UNLIKE_SKIN

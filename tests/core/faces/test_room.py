@@ -5,7 +5,7 @@ import pytest
 from facedesk.core.faces.vision.room import Room
 from facedesk.core.faces.vision.surroundings import Surroundings
 from facedesk.core.faces.vision.zone import Zone
-from support.scenes import ADA, held_up, lobby, room, standing_in
+from support.scenes import ADA, BEN, held_up, lobby, photo, room, standing_in
 
 LOBBY, ELSEWHERE = lobby(), lobby(1)
 RATE = 4
@@ -97,6 +97,27 @@ def test_a_changed_room_is_learned_once_it_has_stood_empty_and_still(last_seen):
 
 def test_a_picture_is_never_learned_however_long_it_is_held(last_seen):
     assert last_seen((LOBBY, 2), (standing_in(ELSEWHERE, ADA), 90)) is Surroundings.COVERED
+
+
+def with_colleague(background, x):
+    small, frame = cv2.resize(photo(BEN, 3), None, fx=0.9, fy=0.9), background.copy()
+    frame[150 : 150 + len(small), x : x + small.shape[1]] = small
+    return frame
+
+
+def test_a_colleague_who_sits_behind_is_part_of_the_room(last_seen):
+    office = with_colleague(LOBBY, 100)
+    assert last_seen((office, 1), (standing_in(office, ADA), 1)) is Surroundings.ROOM
+
+
+def test_a_small_face_in_a_video_from_the_first_frame_gains_nothing_by_moving(last_seen):
+    def far(x):
+        small = cv2.resize(standing_in(LOBBY * 0, ADA), None, fx=0.5, fy=0.5)
+        layer = cv2.copyMakeBorder(small, 240, 0, x, 320 - x, cv2.BORDER_CONSTANT)
+        return np.where(layer.any(2, keepdims=True), layer, LOBBY)
+
+    assert last_seen((LOBBY, 3), (far(250), 1)) is Surroundings.ROOM
+    assert last_seen((far(50), 3), (far(250), 1)) is Surroundings.UNKNOWN
 
 
 def test_black_first_frames_are_not_taken_for_the_room(last_seen):

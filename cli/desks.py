@@ -113,7 +113,10 @@ def remove(
     if sys.stdin and sys.stdin.isatty():
         make_sure(yes, tr("Remove {}? What it has not sent yet stays there.").format(desk))
     passphrase = _passphrase()
-    with site(context) as store, progress_bar(tr("Changing the site's key")) as progress:
+    with (
+        site(context, existing=True) as store,
+        progress_bar(tr("Changing the site's key")) as progress,
+    ):
         door = remove_desk(store, desk, passphrase, progress)
     words = tr("{} is removed, and can read nothing new.")
     emit(context, as_json, {"removed": door}, words.format(door))
@@ -138,7 +141,10 @@ def sync(
     """Exchange everything with the hub once. An open window does this by itself."""
     from facedesk.core.sync.exchange import exchange_once
 
-    with site(context) as store, progress_bar(tr("Exchanging with the hub")) as progress:
+    with (
+        site(context, existing=True) as store,
+        progress_bar(tr("Exchanging with the hub")) as progress,
+    ):
         _show_exchange(context, as_json, store, exchange_once(store, progress))
     if watch:
         from threading import Event

@@ -22,6 +22,12 @@ def are_on_roster(store: Store, people: Iterable[str]) -> bool:
     return all(store.value("SELECT 1 FROM people WHERE uuid = ?", person) for person in people)
 
 
+def inactive_with_a_face(store: Store) -> list[str]:
+    """Return the IDs of those whom one desk enrolled while another deactivated them."""
+    sql = "SELECT id FROM people WHERE NOT active AND uuid IN (SELECT person FROM shots)"
+    return [person_id for (person_id,) in store.db.execute(sql)]
+
+
 def sweep_again(store: Store, people: Mapping[str, Collection[str]]) -> bool:
     """Have the files swept again if rows have come that an erasure rules out, and say if so.
 

@@ -15,7 +15,7 @@ from msgspec.msgpack import encode
 from facedesk.core.store.database import Store
 from facedesk.core.store.schema import BLANKED, Table, tables
 
-Values: TypeAlias = Sequence[Any]
+Values: TypeAlias = tuple[Any, ...]
 Stamp: TypeAlias = tuple[int, str]
 """A clock's reading, and the desk that read it."""
 
@@ -212,7 +212,7 @@ def _where(table: Table) -> str:
     return " AND ".join(f"{column} = ?" for column in table.key)
 
 
-def _values(store: Store, table: Table, key: Values) -> Values | None:
+def _values(store: Store, table: Table, key: Sequence[Any]) -> Values | None:
     sql = f"SELECT * FROM {table.name} WHERE {_where(table)}"
     return next(iter(store.db.conn.execute(sql, key).fetchall()), None)
 

@@ -1,6 +1,7 @@
 """Keeping a desk in step for as long as it runs."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -79,10 +80,10 @@ def _follow(store: Store, stop: Event, report: Callable[[HubState], None]) -> No
     membership = store.desk_fact("hub")
     with open_hub(load_membership(store).url, stop.is_set) as hub:
         hub.listen()
-        exchange, reported = Exchange(store, hub, check_stop), -HEARTBEAT
+        exchange, reported = Exchange(store, hub, check_stop), -math.inf
         while not stop.is_set() and store.desk_fact("hub") == membership:
             writes, settings = log.outside_writes(store), store.revision("settings")
-            if is_due := time.monotonic() - reported >= HEARTBEAT or reported < 0:
+            if is_due := time.monotonic() - reported >= HEARTBEAT:
                 reported = time.monotonic()
             exchange.run(report=is_due)
             report(HubState("online"))

@@ -27,6 +27,7 @@ class Cards:
         self._open = lru_cache(2 * len(charter.members))(sealer.card)
         self._id = store.desk_id
         self._cards: dict[str, Card] = {}
+        self._own: Card | None = None
         self._known: dict[str, DeskRow] = {}
         self._door, self._drift = "", 0
         self._keys: dict[str, bytes] = {}
@@ -36,16 +37,18 @@ class Cards:
         """Open the cards, and give each desk a row in which to note how far its log is read."""
         opened = {desk: self._open(desk, seen.card) for desk, seen in view.desks.items()}
         self._cards = {desk: card for desk, card in opened.items() if card}
-        drift, old = round(self._clock()) - view.time, self._cards.get(self._id)
+        # Going by what it last sent, a desk and a copy of it do not overwrite each other for ever.
+        old = self._own = (card := self._cards.get(self._id)) and (self._own or card)
+        drift = round(self._clock()) - view.time
         self._drift = old.drift if old and abs(old.drift - drift) < _NOISE else drift
         self._door = load_settings(self._store).door
         cards = self._cards | {self._id: Card(self._door, self._drift, {})}
         known, rows = desks.known_desks(self._store), []
         for desk in (*self._charter.members, *self._charter.removed):
             last = known.get(desk) or DeskRow(desk, desk[:8], False, None, 0)
-            card = cards.get(desk) or last
+            said = cards.get(desk) or last
             removed = desk in self._charter.removed
-            rows.append(DeskRow(desk, card.door or last.door, removed, last.heard, card.drift))
+            rows.append(DeskRow(desk, said.door or last.door, removed, last.heard, said.drift))
         self._known = {row.desk: row for row in rows}
         self._save([row for row in rows if row != known.get(row.desk)])
 
@@ -63,7 +66,10 @@ class Cards:
     def own_if_changed(self) -> bytes | None:
         """Return this desk's sealed card, unless the hub has it already."""
         card = Card(self._door, self._drift, self._keys)
-        return None if card == self._cards.get(self._id) else self._sealer.seal_card(self._id, card)
+        return None if card == self._own else self._sealer.seal_card(self._id, card)
+
+    def note_sent(self) -> None:
+        self._own = Card(self._door, self._drift, self._keys)
 
     def share_keys(self) -> None:
         """Take from the other desks any of the site's keys that this one lacks."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
 
+from facedesk.core.privacy.erasure import Reason, erase_face
 from facedesk.core.privacy.sweeping import sweep, unswept_at_second_place
 from facedesk.core.store import arrivals, desks, erasures, log
 from facedesk.core.store.database import Store
@@ -128,6 +129,7 @@ class Exchange:
     def _report(self, even_if_unchanged: bool) -> None:
         if (card := self._cards.own_if_changed()) or even_if_unchanged:
             self._hub.report(self._store.desk_id, card)
+            self._cards.note_sent()
 
     def _send(self) -> None:
         self._head = self._logs[-1].send_changes(self._head)
@@ -150,16 +152,20 @@ class Exchange:
             desks.started_over(store, token)
 
     def _settle_people(self) -> None:
-        if self._store.revision("people") != self._people_revision:
-            self._people_revision = self._store.revision("people")
-            arrivals.settle_ids(self._store)
-            merge_twins(self._store)
+        store = self._store
+        if (revision := store.revision("people")) != self._people_revision:
+            arrivals.settle_ids(store)
+            merge_twins(store)
+            for person_id in arrivals.inactive_with_a_face(store):
+                erase_face(store, person_id, Reason.DEACTIVATION)
+            self._people_revision = revision
 
     def _confirm_erasures(self, *, try_again: bool) -> bool:
         store = self._store
         with store.snapshot():
             # One made since the last sending has yet to reach the hub.
-            due = set() if log.count_changes(store) else set(desks.to_confirm(store))
+            is_early = log.newest_change(store) or desks.leftovers(store)
+            due = set() if is_early else set(desks.to_confirm(store))
         waiting = due | erasures.unswept(store)
         if not waiting or (waiting == self._unfinished and not try_again):
             return False

@@ -13,6 +13,7 @@ from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Direction, Method, new_punch
 from facedesk.core.site.opening import open_store
+from facedesk.core.site.passphrase import stretch
 from facedesk.core.store import log
 from facedesk.core.store.punches import add_punches
 from facedesk.core.sync import charter
@@ -21,7 +22,11 @@ from facedesk.core.sync.sharing import join_site, share_site
 from support.hub import PASSPHRASE, postgres, postgres_programs
 
 MORNING = datetime(2026, 3, 2, 9, tzinfo=UTC)
-_stretch_once = cache(charter.stretch)
+
+
+@cache
+def _stretched(passphrase):
+    return stretch(passphrase, b"one salt for all tests", 64)
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +39,8 @@ def server():
 
 @pytest.fixture
 def hub(server, monkeypatch):
-    """The address of an empty database."""
-    monkeypatch.setattr(charter, "stretch", _stretch_once)
+    """The address of an empty database. Each passphrase is stretched just once, for speed."""
+    monkeypatch.setattr(charter, "stretch", lambda passphrase, *_: _stretched(passphrase))
     return server.new_hub()
 
 

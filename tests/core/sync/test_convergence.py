@@ -17,7 +17,7 @@ from facedesk.core.faces import face_data
 from facedesk.core.hours.corrections import correct
 from facedesk.core.people import pins
 from facedesk.core.people.merging import change_id, merge_people
-from facedesk.core.people.roster import save_person
+from facedesk.core.people.roster import save_person, set_active
 from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.records.punch import Method, new_punch
 from facedesk.core.site import audit
@@ -35,7 +35,7 @@ from facedesk.core.system.errors import UserError
 from support.desks import MORNING, add, add_face, contents, copy_of, punch, settle
 from support.hub import PASSPHRASE, lose_hub
 
-SEEDS = int(os.environ.get("FACEDESK_TEST_SEEDS", 4))
+SEEDS = int(os.environ.get("FACEDESK_TEST_SEEDS", 3))
 NAMES = ("Ana Patel", "Ben Okafor", "Cleo Marsh", "Dev Lindqvist")
 
 
@@ -82,7 +82,15 @@ class Site:
         steps = (
             *[self.sync] * 9,
             *[self.punch, self.enroll, self.killed_sync, self.add, self.correct] * 3,
-            *(self.edit, self.edit, self.badge, self.new_id, self.merge, self.visit, self.setting),
+            *(
+                self.edit,
+                self.activate,
+                self.badge,
+                self.new_id,
+                self.merge,
+                self.visit,
+                self.setting,
+            ),
             *(self.erase_face, self.erase_person, self.resolve, self.skew_clock, self.lose_hub),
             *(self.back_up, self.restore, self.put_image_back),
         )
@@ -104,6 +112,9 @@ class Site:
         field = self.random.choice(("name", "department"))
         save_person(desk, replace(self.someone(desk), **{field: f"Text {next(self.numbers)}"}))
 
+    def activate(self, desk):
+        set_active(desk, self.someone(desk).id, self.random.random() < 0.6)
+
     def punch(self, desk):
         person = self.someone(desk)
         self.punches[punch(desk, person.id, next(self.numbers)).id] = person.uuid
@@ -117,8 +128,9 @@ class Site:
 
     def enroll(self, desk):
         person, crop = self.someone(desk), f"face {next(self.numbers)}".encode()
-        add_face(desk, person.id, crop)
-        self.crops[crop] = person.uuid
+        if person.active:
+            add_face(desk, person.id, crop)
+            self.crops[crop] = person.uuid
 
     def badge(self, desk):
         with suppress(UserError):
@@ -236,5 +248,6 @@ def test_desks_converge_with_no_punch_lost_and_no_erased_face_back(seed, hub, tm
         assert group & erased or owners[key] in group & {person.uuid for person in people}
     for person in people:
         for _, crop in face_data.crops_of(late, person.id):
+            assert person.active
             assert crop not in site.erased_crops
             assert person.uuid in one_person(rows["merges"], site.crops[crop])

@@ -1,6 +1,6 @@
 import time
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -11,8 +11,9 @@ from facedesk.core.faces import face_data
 from facedesk.core.hours.roll_call import overview
 from facedesk.core.people import pins
 from facedesk.core.people.merging import change_id, merge_people
-from facedesk.core.people.roster import find_person, get_person, save_person
+from facedesk.core.people.roster import find_person, get_person, save_person, set_active
 from facedesk.core.privacy.erasure import erase_face, erase_person, remove_shot
+from facedesk.core.privacy.retention import apply_retention
 from facedesk.core.records.punch import Method
 from facedesk.core.site import audit
 from facedesk.core.site.desks import desk_problems, site_status
@@ -163,6 +164,31 @@ def test_an_erasure_from_before_a_merge_leaves_the_other_face_alone(doors):
     merge_people(front, "1", "2")
     settle(front, side)
     assert [crop for _, crop in face_data.crops_of(side, "2")] == [b"1"]
+
+
+def test_a_face_enrolled_while_another_desk_deactivated_its_owner_is_erased(doors):
+    front, side = doors
+    set_active(front, "1", False)
+    add_face(side, "1")
+    settle(front, side)
+    assert contents(front)["shots"] == contents(side)["shots"] == []
+
+
+def test_retention_counts_the_other_door_and_waits_while_it_is_not_heard(doors):
+    front, side = doors
+    change_settings(front, face_retention_months=1)
+    today = datetime.now(UTC)
+    for person_id in "12":
+        add_face(front, person_id)
+    settle(front, side)
+    for day in range(0, 60, 5):
+        assert apply_retention(front, today + timedelta(day)) == []
+    check_in(side, "1", Method.PIN, today + timedelta(58))
+    settle(side, front)
+    with front.transaction():
+        front.db.execute("UPDATE hub_desks SET heard = heard + 80 * 86400")
+    erased = [apply_retention(front, today + timedelta(day)) for day in range(60, 80, 5)]
+    assert [receipt.person_id for receipts in erased for receipt in receipts] == ["2"]
 
 
 def test_a_deleted_visit_and_a_removed_shot_leave_the_hub(doors, hub):

@@ -123,7 +123,9 @@ def move_face(
     source: Annotated[str, typer.Argument(metavar="FROM", help="The ID that has it by mistake.")],
     target: Annotated[str, typer.Argument(metavar="TO", help="The ID of the face's owner.")],
     consent: Annotated[str, typer.Option(help="Where the owner's signed consent is kept.")] = "",
-    punches: Annotated[bool, typer.Option(help="Move the punches that the face made, too.")] = True,
+    no_punches: Annotated[
+        bool, typer.Option("--no-punches", help="Leave the punches that the face made.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Even if the faces differ.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -132,7 +134,7 @@ def move_face(
 
     with site(context) as store:
         _check_faces(context, store, source, target, yes)
-        moved = merging.move_face(store, source, target, consent, datetime.now(UTC), punches)
+        moved = merging.move_face(store, source, target, consent, datetime.now(UTC), not no_punches)
     record = {"from": source, "person": target, "shots": moved.shots, "punches": moved.punches}
     text = tr("Moved to {}. Shots: {}, punches: {}.").format(target, moved.shots, moved.punches)
     emit(context, as_json, record, text)

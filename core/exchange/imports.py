@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -34,7 +34,7 @@ from facedesk.core.system.language import show_number, tr
 from facedesk.core.system.progress import Progress, unwatched
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Preview:
     """A report on each row, in the file's order, and `notes` on the file as a whole.
 
@@ -53,7 +53,7 @@ class Preview:
     number: int | None = None
     """Its place in the history, once it has been saved."""
 
-    @property
+    @cached_property
     def counts(self) -> Counter[RowOutcome]:
         return Counter(map(attrgetter("outcome"), self.changes))
 

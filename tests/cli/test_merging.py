@@ -13,9 +13,11 @@ from facedesk.core.people.roster import all_people, get_person, save_person
 from facedesk.core.privacy.consent import has_consent
 from facedesk.core.privacy.erasure import erase_face, erase_person
 from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Method, new_punch
 from facedesk.core.site import audit
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
+from facedesk.core.store.punches import add_punches
 from facedesk.core.system.errors import UserError
 from support.site import NOW, add_face, count, enrolled, files_holding, punch, stored_pieces
 
@@ -92,13 +94,14 @@ def test_rows_that_arrive_after_a_merge_go_to_the_one_who_stays(site):
 
 def test_a_face_moves_with_its_owners_consent_and_its_punches(site):
     add_face(site, "1", "Bob")
-    punch(site, "1", NOW + timedelta(hours=1))
+    for hours, method in ((-1, Method.FACE), (1, Method.FACE), (2, Method.PIN)):
+        add_punches(site, [new_punch("1", NOW + timedelta(hours=hours), "UTC", None, method)])
     save_person(site, Person("2", "Ana"))
     later = NOW + timedelta(days=1)
     with pytest.raises(UserError, match="has not agreed"):
         move_face(site, "1", "2", "", later)
     assert move_face(site, "1", "2", "HR cabinet", later) == (2, 1)
-    assert (enrolled(site), owners(site), has_consent(site, "1")) == ({"2"}, ["2"], False)
+    assert (enrolled(site), owners(site), has_consent(site, "1")) == ({"2"}, ["1", "2", "1"], False)
     assert get_person(site, "1").name == "Bob"
 
 

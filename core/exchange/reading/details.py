@@ -1,6 +1,7 @@
 """A roster's optional columns. An unclear cell is left out, and the person is still saved."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
@@ -9,9 +10,11 @@ from typing import Any, Final
 
 from facedesk.core.exchange.reading.columns import Table
 from facedesk.core.exchange.reading.layouts import is_blank, key, meanings
+from facedesk.core.exchange.reading.tables import clean
 from facedesk.core.exchange.reading.times import DateOrder, UnclearDates, date_order, read_date
 from facedesk.core.records.person import Person
 from facedesk.core.records.schedule import Expected
+from facedesk.core.records.text import folded
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import LANGUAGES, later, tr
 
@@ -61,11 +64,15 @@ class Details:
         self._today, self._unclear_dates = today, ""
         places = [table.places[name] for name in _DAYS if name in table.places]
         rows = zip(table.numbers, table.rows, strict=True)
+        dates = ((number, row[at]) for number, row in rows for at in places)
         try:
-            self._order = order or date_order((n, row[at]) for n, row in rows for at in places)
+            self._order = order or date_order(dates, table.layout.dates)
         except UnclearDates as error:
-            self._order = DateOrder(table.layout.dates) if table.layout.dates else None
-            self._unclear_dates = "" if self._order else str(error)
+            self._order, self._unclear_dates = None, str(error)
+        at = table.places.get("department")
+        named = Counter(clean(row[at]) for row in table.rows) if at is not None else Counter()
+        self._departments = {folded(name): name for name, _ in reversed(named.most_common())}
+        """Each department's commonest spelling, so that "YARD" and "Yard" are one."""
 
     def notes(self) -> list[str]:
         dates = tr("{} First and last days were left out. Say how the dates are written.")
@@ -77,7 +84,9 @@ class Details:
 
     def read(self, cells: Mapping[str, str], person: Person) -> tuple[Person, list[str]]:
         """Return the person with the row's details, and a remark on each that was left out."""
-        found: dict[str, Any] = {n: cells[n] for n in ("department", "payroll_id") if cells.get(n)}
+        department = self._departments.get(folded(cells.get("department", "")))
+        texts = {"department": department, "payroll_id": cells.get("payroll_id")}
+        found: dict[str, Any] = {name: text for name, text in texts.items() if text}
         remarks: list[str] = []
         for name in ("expected", "language", "status", *_DAYS):
             try:

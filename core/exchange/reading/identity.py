@@ -42,6 +42,15 @@ def settle_who(table: Table, chosen: Mapping[str, str], roster: Directory) -> No
         _question_counter(table, roster)
 
 
+def may_lack_ids(table: Table) -> bool:
+    """May the roster's people get automatic IDs? Not if a column might hold their own."""
+    if table.layout.no_ids or table.chosen.get("id") == "":
+        return True
+    others = (at for at in range(len(table.headings)) if at not in table.places.values())
+    only_emails = "email" in table.places and "id" not in table.places
+    return only_emails and not any(_could_be_ids(table, at) for at in others)
+
+
 def check_encoding(table: Table) -> None:
     """Refuse names that cannot be Western European, if that was only assumed."""
     places = [at for name, at in table.places.items() if name in (*WHO[1:4], "department")]
@@ -162,4 +171,4 @@ def _names_people(cells: Sequence[str], roster: Directory) -> bool:
 def _could_be_ids(table: Table, place: int) -> bool:
     cells = table.values(place)
     distinct = len(set(cells)) == len(table.rows[:SAMPLE_ROWS])
-    return distinct and all(re.fullmatch(r"[A-Za-z]*-?\d+", cell) for cell in cells)
+    return distinct and all(re.fullmatch(r"[A-Za-z_/-]*\d[\dA-Za-z]*", cell) for cell in cells)

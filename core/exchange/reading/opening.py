@@ -12,7 +12,7 @@ from facedesk.core.exchange.reading.columns import (
     quoted,
     unused,
 )
-from facedesk.core.exchange.reading.identity import WHO, check_encoding, settle_who
+from facedesk.core.exchange.reading.identity import WHO, check_encoding, may_lack_ids, settle_who
 from facedesk.core.exchange.reading.layouts import Kind, field_called
 from facedesk.core.exchange.reading.tables import UnclearEncoding, read_sheets
 from facedesk.core.exchange.reading.times import CLOCK, without_clock
@@ -51,7 +51,7 @@ def open_table(
 def _missing(table: Table) -> Iterator[str]:
     places = table.places
     if table.kind == "roster":
-        if not ("id" in places or table.layout.no_ids or table.chosen.get("id") == ""):
+        if not ("id" in places or may_lack_ids(table)):
             yield "id"
         if not places.keys() & {"name", "first", "last"}:
             yield "name"
@@ -88,6 +88,8 @@ def _check_encoding(table: Table) -> None:
 def _notes(table: Table, remembered: bool) -> Iterator[str]:
     if table.layout.name:
         yield tr("Read as a file from {}.").format(table.layout.name)
+    if table.kind == "roster" and "id" not in table.places:
+        yield tr("The file has no IDs, so new people get automatic ones.")
     if remembered:
         yield tr("The columns were chosen as for the last file with these headings.")
     if left := unused(table):

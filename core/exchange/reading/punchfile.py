@@ -47,7 +47,7 @@ def read_punches(
 ) -> PunchFile:
     """Raise `UnclearDates` if the order of day and month is neither chosen nor proved."""
     places, read = table.places, PunchFile()
-    order = choices.dates or date_order(_dates(table))
+    order = choices.dates or date_order(_dates(table), table.layout.dates)
     in_utc = any("utc" in table.headings[places[n]].lower() for n in ("time", "in") if n in places)
     times = Times(UTC if in_utc else zone, order)
     table.notes.append(tr("Times without an offset were read in {}.").format(times.zone))

@@ -76,7 +76,7 @@ class RosterReader:
         if errors := _FORMULA_ERRORS.intersection(cells.values()):
             raise UserError(tr("A cell holds the spreadsheet error {}.").format(min(errors)))
         name, email = self._name(cells), email_alias(cells.get("email", ""))
-        optional = self.table.layout.no_ids or self.choices.columns.get("id") == ""
+        optional = self.table.layout.no_ids or "id" not in cells
         code = cells.get("id", "") if optional and not cells.get("id") else check_id(cells["id"])
         check_person(Person(code or "?", name))
         # With no ID, only the email address can tell two people of one name apart.

@@ -15,6 +15,7 @@ from facedesk.core.system.language import tr
 LONGEST_NIGHT: Final = 16 * 3600
 """With no date of its own, an earlier time is on the next day, unless the shift gets longer."""
 
+_NEXT_DAY: Final = re.compile(r" ?\(?\+1 ?(?:d|day)?\)?$")
 _DIRECTIONS: Final = {"in": Direction.IN, "out": Direction.OUT}
 _BREAKS: Final = {"break_start": Direction.BREAK, "break_end": Direction.IN}
 
@@ -31,11 +32,12 @@ def read_shift(
     for name, cell in written.items():
         half = cells.get("out_half" if name == "out" else "half", "") if name in _DIRECTIONS else ""
         own_day = cells.get("out_date") if name == "out" else ""
-        cell = f"{cell} {half}".strip()
+        cell = f"{_NEXT_DAY.sub('', cell)} {half}".strip()
         time = times.read(cell, own_day or day)
-        if punches and time < punches[-1][0] and CLOCK.match(cell) and not own_day:
+        marked = _NEXT_DAY.search(written[name]) and day == cells.get("date")
+        if (marked or (punches and time < punches[-1][0])) and CLOCK.match(cell) and not own_day:
             day = str(datetime.fromtimestamp(time, times.zone).date() + timedelta(1))
-            time, guessed = times.read(cell, day), True
+            time, guessed = times.read(cell, day), not marked
         if punches and time < punches[-1][0]:
             raise UserError(tr('"{}" is earlier than the time before it.').format(cell))
         punches.append((time, _BREAKS.get(name) or _DIRECTIONS[name.rstrip("234")]))

@@ -34,7 +34,8 @@ def read_states(table: Table, times: Times) -> dict[str, Direction | None]:
     # Other clocks count the other way round, so the usual numbers must fit the times.
     begun = [states.get(day[0][1]) for day in long_days]
     fit = 4 * begun.count(Direction.IN) > 3 * len(begun)
-    if len(said) == 1 and (numbered or table.layout.keyed) and (long_days or len(table.rows) > 20):
+    returning = len(set(map(itemgetter(_who(table)), table.rows))) < len(table.rows)
+    if len(said) == 1 and (numbered or table.layout.keyed) and returning:
         note = tr('"{}" is the same all through, so in and out are worked out from the times.')
     elif numbered and not table.layout.numbers and not fit:
         note = tr('The numbers in "{}" are unclear, so in and out are worked out from the times.')
@@ -44,10 +45,14 @@ def read_states(table: Table, times: Times) -> dict[str, Direction | None]:
     return dict.fromkeys(cells)
 
 
+def _who(table: Table) -> int:
+    places = [table.places[name] for name in WHO if name in table.places]
+    return next(filter(table.values, places), places[0])
+
+
 def _days(table: Table, times: Times) -> list[list[tuple[int, str]]]:
     """Return the times and states of the first rows, in order, for each person and date."""
-    places, days = table.places, defaultdict(list)
-    who = next(places[name] for name in WHO if name in places)
+    places, who, days = table.places, _who(table), defaultdict(list)
     for row in table.rows[:SAMPLE_ROWS]:
         with suppress(UserError):
             time = times.read(*written_time(row, places))

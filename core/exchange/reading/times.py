@@ -43,8 +43,11 @@ class UnclearDates(UserError):
     """The file can be read once the user has given its `DateOrder`."""
 
 
-def date_order(written: Iterable[tuple[int, str]]) -> DateOrder | None:
-    """Return the order that a file's own dates prove, given each with its row, or None if moot."""
+def date_order(written: Iterable[tuple[int, str]], usual: str = "") -> DateOrder | None:
+    """Return the order that a file's own dates prove, given each with its row, or None if moot.
+
+    `usual` is the order that such files always have. It counts unless the dates rule it out.
+    """
     examples: dict[str, tuple[int, dict[DateOrder, date]]] = {}
     for row, text in written:
         if (found := _NUMBERS.search(without_clock(text))) and found[0] not in examples:
@@ -57,6 +60,8 @@ def date_order(written: Iterable[tuple[int, str]]) -> DateOrder | None:
             raise UnclearDates(message.format(*narrowed[next(iter(days))], text, row))
         narrowed |= dict.fromkeys(possible - days.keys() if days else (), (text, row))
         possible &= days.keys() or possible
+    if usual in possible:
+        possible = {DateOrder(usual)}
     readable = [days for _, days in examples.values() if days]
     possible = {one for one in possible if not _yearly([d[one] for d in readable])} or possible
     for text, (row, days) in examples.items():
@@ -176,14 +181,16 @@ def _read(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     # "06:00-14:00" is a span of hours, unless it can only be meant as an offset from UTC.
     if found["sign"] == "-" and not (found["utc"] or day.endswith("T")):
         local = {wall.replace(tzinfo=zone, fold=fold).utcoffset() for fold in (0, 1)}
-        like_a_span = ":" in text[found.end("sign") :] and not found["second"]
-        if wall.utcoffset() not in local and (like_a_span or int(found["hours"]) > 11):
+        if wall.utcoffset() not in local and (not found["second"] or int(found["hours"]) > 11):
             raise ValueError(text)
     return wall
 
 
 def _clock(found: re.Match[str]) -> time:
     hour = int(found["hour"])
+    # Reports write "06:00+1" for the next day.
+    if found["hours"] == "1" and not (found["utc"] or found["minutes"]):
+        raise ValueError(found[0])
     if found["half"]:
         if not 1 <= hour <= 12:
             raise ValueError(found[0])

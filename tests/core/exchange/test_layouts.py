@@ -139,6 +139,8 @@ def test_real_layouts_give_the_right_hours(facedesk, name, hours):
             "41,2026-03-02,07:00,15:00,22:00,06:00",
             NIGHT,
         ),
+        ("id,date,in,out\n41,2026-03-02,22:00,06:00+1", NIGHT),
+        ("Personalnummer;Datum;Kommen;Gehen\n41;02.03.2026;08:00;16:00", DAY),
         ("id,date,in,am/pm,out,am/pm\n41,2026-03-02,8:00,AM,4:00,PM", DAY),
         ("id,date,in,out,break out,break in\n41,2026-03-02,08:00,17:00,12:00,13:00", LUNCH),
         (
@@ -235,6 +237,7 @@ def test_a_night_is_held_back_across_midnight(punches):
         (FILES / "google-directory.csv", ("E101", "Kim Aalto", "Stores", True)),
         ("ID,Name,Surname\n5,Martina,Martin", ("5", "Martina Martin", "", True)),
         ("ID,Name,Surname\n5,Martina Martin,Martin", ("5", "Martina Martin", "", True)),
+        ("Name,Email\nAna Gil,ana@example.org", ("FD-", "Ana Gil", "", True)),
         ("No,Employee,Name\n1,E5,Ana Gil", ("E5", "Ana Gil", "", True)),
         ("Matricule;Nom;Prénom;Service\n5;Roy;Léa;Quai", ("5", "Léa Roy", "Quai", True)),
         ("Matrícula;Nome;Setor;Situação\n5;João Sá;RH;Inativo", ("5", "João Sá", "RH", False)),

@@ -1,5 +1,6 @@
 """Fetching a model's file from its makers."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +18,10 @@ pooch.get_logger().disabled = True
 
 def download(model: Model, file: WeightsFile, folder: Path, progress: Progress) -> None:
     """The file appears in `folder` only if it is whole and has the catalogue's checksum."""
-    meter = _Meter(progress, model.size)
-    fetch = pooch.HTTPDownloader(progressbar=meter, chunk_size=1 << 16, timeout=15)
+    meter, replies = _Meter(progress, model.size), ExitStack()
+    # Pooch leaves the connection open when a download is stopped.
+    hooks = {"response": lambda reply, **_: replies.enter_context(reply)}
+    fetch = pooch.HTTPDownloader(meter, chunk_size=1 << 16, timeout=15, hooks=hooks)
     # An office's proxy signs with a certificate that only the system's own store knows.
     truststore.inject_into_ssl()
     try:
@@ -34,6 +37,7 @@ def download(model: Model, file: WeightsFile, folder: Path, progress: Progress) 
         message = tr("The download of {} has the wrong checksum, and was discarded.")
         raise UserError(message.format(file.name)) from error
     finally:
+        replies.close()
         truststore.extract_from_ssl()
 
 

@@ -21,6 +21,8 @@ from facedesk.core.site import audit
 from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.site.roles import require
 from facedesk.core.store import imports, merges, people, shots
+from facedesk.core.store.arrivals import settle_ids
+from facedesk.core.store.conflicts import shared_ids
 from facedesk.core.store.consents import add_consent, has_consent
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import enforce_erasures
@@ -42,12 +44,14 @@ def change_id(store: Store, old_id: str, new_id: str) -> Person:
         person = check_person(replace(before, id=new_id))
         if person.id == before.id:
             return before
-        if holder := find_person(store, person.id):
+        rival = next((one for one in shared_ids(store).get(person.id, ()) if one != before.id), "")
+        if holder := find_person(store, rival or person.id):
             message = tr("The ID {id} belongs to {name}. If they are one person, merge the two.")
             raise UserError(message.format(id=holder.id, name=holder.name))
         people.put_person(store, person)
         merges.add_alias(store, before.id, person.uuid)
         audit.record(store, "id_changed", person.id, {"old": before.id, "new": person.id})
+        settle_ids(store)
     return person
 
 
@@ -72,7 +76,9 @@ def merge_people(store: Store, source_id: str, target_id: str) -> Person:
             payroll_id=target.payroll_id or source.payroll_id,
         )
         audit.record(store, "people_merged", target.id, {"id": source.id, "name": source.name})
-        return save_person(store, target)
+        target = save_person(store, target)
+        settle_ids(store)
+        return target
 
 
 def move_face(

@@ -16,6 +16,7 @@ from typing import Final
 from platformdirs import user_config_path
 
 from facedesk.core.store.database import Store
+from facedesk.core.store.desks import has_hub
 from facedesk.core.store.failures import StorageError
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import whole_file
@@ -184,6 +185,10 @@ def check_lost(store: Store, name: str, *, no_keyring: bool = False) -> None:
     problem = key_problems(store).get(name)
     if problem is None:
         raise UserError(tr("The key is not lost, so there is nothing to reset."))
+    if has_hub(store):
+        raise UserError(
+            tr("Nothing was erased. The other desks have the key: join the site again.")
+        )
     if not isinstance(problem, KeyLost) and not (no_keyring and isinstance(problem, _NoKeyring)):
         raise UserError(tr("Nothing was erased, as the key may still exist. {}").format(problem))
 

@@ -204,7 +204,10 @@ def _read_site(store: Store, exchange: Exchange, charter: Charter) -> int:
     store.make_room_for_many()
     with suppress(LogDamaged):
         # Punches come person by person, so that index is quick to keep, and erasures need it.
-        with log.indexed_afterwards(store, "punches", kept="punches_by_person"):
+        with (
+            log.indexed_afterwards(store, "punches", kept="punches_by_person"),
+            merging.without_triggers(store, "punches"),
+        ):
             received = exchange.read_all(charter)
         if store.fact("pin key"):
             merging.touch(store)

@@ -1,21 +1,26 @@
 """The commands, with each desk's keys in a home folder of its own."""
 
+import shutil
+
 import psycopg
 import pytest
 
 from facedesk.core.faces.samples import sample_photos
-from facedesk.core.site import keys
+from facedesk.core.site import audit, keys
 from facedesk.core.site.opening import open_store
+from facedesk.core.store.people import all_people
 from facedesk.core.sync import connection
 from facedesk.core.sync.errors import HubUnreachable
 from facedesk.core.sync.exchange import Exchange
 from facedesk.core.sync.hub import open_hub
 from facedesk.core.sync.sharing import join_site
 from facedesk.core.system.errors import Cancelled
+from support.data import ROOT
 from support.desks import add, contents, punch
 from support.hub import PASSPHRASE, PASSWORD, Server, free_port, sql
 
 ADA, BEN = 10, 5
+FORMAT_1 = ROOT / "tests/fixtures/format-1"
 
 
 @pytest.fixture
@@ -129,6 +134,44 @@ def test_a_backup_restored_on_a_new_pc_joins_with_its_records(at, hub, tmp_path)
             at("new", "sync")
             assert contents(front) == contents(new)
             assert len(contents(front)["punches"]) == 1
+
+
+def test_a_desk_that_lost_its_keys_gets_them_back_and_erases_no_face(at, hub, tmp_path):
+    photos = sample_photos(ADA)
+    enroll(at, "front", photos[:2], "1", "Ada")
+    at("front", "site", "share", hub)
+    at("side", "site", "join", hub)
+    for folder in ("keys/side", "side/keys"):
+        shutil.rmtree(tmp_path / folder)
+    for command in (["reset", "faces", "--yes"], ["sync"]):
+        done = at("side", *command)
+        assert (done.status, "oin the site again" in done.err) == (2, True)
+    assert at("side", "site", "join", hub).status == 0
+    assert at("side", "identify", photos[3]).records[0]["person"] == "1"
+
+
+def test_two_copies_of_a_site_from_the_first_release_become_one(at, hub, tmp_path):
+    for desk in ("front", "side"):
+        shutil.copytree(FORMAT_1, tmp_path / desk)
+    key = bytes.fromhex((FORMAT_1 / "face-key.hex").read_text("ascii"))
+    at("front", "people", "list")
+    keys.keep_face_key(key)
+    with open_store(tmp_path / "front") as front, open_store(tmp_path / "side") as side:
+        before, someone = contents(front), next(all_people(front)).id
+        punch(side, someone)
+        assert at("front", "site", "share", hub).status == 0
+        assert at("side", "site", "join", hub).status == 0
+        for desk in ("front", "side", "front", "side"):
+            assert at(desk, "sync").records[0]["conflicts"] == 0
+        after = contents(side)
+        assert after == contents(front)
+        assert (after["people"], after["shots"]) == (before["people"], before["shots"])
+        assert (after["consents"], len(after["punches"])) == (
+            before["consents"],
+            len(before["punches"]) + 1,
+        )
+        assert front.desk_id != side.desk_id
+        assert audit.find_tampering(side) is None
 
 
 def test_a_cancelled_join_leaves_the_desk_and_the_hub_as_they_were(doors, hub, new_desk):

@@ -167,12 +167,13 @@ def test_the_desk_asks_with_large_buttons_laid_out_for_the_persons_language(desk
         desk.sees("Ada Seen 09:00")
         desk.click("Arriving")
         desk.sees("Checked in at 09:00")
-        desk.step_away()
-        save_person(site, Person("1", "Ada", language="ar"))
-        desk.clock.time += timedelta(hours=3)
-        desk.step_up(ADA, 4)
-        desk.card()
+
+    def in_arabic():
+        assert "Which is it?" not in desk.card()
         assert desk.stage.card.isRightToLeft()
 
     desk.run(story)
+    save_person(site, Person("1", "Ada", language="ar"))
+    desk.clock.time += timedelta(hours=3)
+    desk.run(in_arabic)
     assert punches(site) == [("1", "in", "face"), ("1", None, "face")]

@@ -138,7 +138,7 @@ def test_damage_is_announced_and_the_next_start_restores_the_backup(desk, site, 
         assert "Start FaceDesk again" in desk.card()
 
     desk.run(damaged)
-    with answering("Restore this backup", "OK"):
+    with answering("Repair", "OK"):
         desk.run(lambda: desk.sees("Ada In 09:00"))
     assert (data / "damaged-1" / DATABASE_NAME).exists()
     with open_store(data) as store:

@@ -21,10 +21,10 @@ from facedesk.core.faces.networks.runtime import Notify, Runtime
 from facedesk.core.faces.networks.weights import is_installed
 from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.faces.vision.face import Face, Floats, Image
-from facedesk.core.faces.vision.liveness import PassiveCheck
 from facedesk.core.faces.vision.main_face import MainFace, find_main_face
 from facedesk.core.faces.vision.quality import Hint, measure
 from facedesk.core.faces.vision.shot import Shot
+from facedesk.core.faces.vision.texture import PassiveCheck
 from facedesk.core.records.settings import Settings
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr

@@ -58,7 +58,7 @@ def data_files(gpu: bool) -> Iterator[tuple[str, str]]:
     resources = PurePath("facedesk", "resources")
     yield str(MODELS), str(resources / BUNDLED.relative_to(RESOURCES))
     for path in RESOURCES.rglob("*"):
-        if path.is_file() and path.suffix not in (".py", ".pyc", ".typed"):
+        if path.is_file() and path.suffix not in (".py", ".pyc", ".typed", ".po", ".pot"):
             yield str(path), str(resources / path.parent.relative_to(RESOURCES))
     for package, path in (*_borrowed_files(), *(_files_for_torch() if gpu else ())):
         yield str(path), str(path.parent.relative_to(package_folder(package).parent))

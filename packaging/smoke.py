@@ -5,24 +5,22 @@ carry. To try an installed copy: `uv run packaging/smoke.py /usr/bin/facedesk`.
 """
 
 import csv
-import json
-import shutil
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from subprocess import Popen
-from typing import Any, Final
+from typing import Final
 
-import PIL.Image
+import smoke_records
 import xlsxwriter
-from layout import VERSION, BuildFailed, Programs
+from layout import VERSION, Programs
+from smoke_desk import Desk, expect
 from visitor import Visitor, new_visitor
 
-from facedesk.core.faces.samples import SAMPLE_PEOPLE, sample_photos
-from facedesk.gui.demo.camera import in_the_room
+from facedesk.core.faces.matching.encoder import WITH_FACENET
+from facedesk.core.faces.samples import SAMPLE_PEOPLE
 
 _STAFF: Final = {"007": ("José 李", 5), "008": ("Ada O'Brien", 12)}
 """By ID: a name, and which of the sample people lends the face."""
@@ -30,44 +28,6 @@ _STRANGER: Final = 22
 _PAGES: Final = 7
 _RAIL: Final = (0, 0, 90, 700)
 _PATIENCE_SECONDS: Final = 120
-
-
-@dataclass(frozen=True, slots=True)
-class _Desk:
-    visitor: Visitor
-    programs: Programs
-
-    def command(self, *arguments: str | Path, **variables: str) -> str:
-        """Return what a command prints. One that may fall back to other models must not say so."""
-        done = self.visitor.run(self.programs.command, *arguments, **variables)
-        quiet = not done.stderr or arguments[0] not in ("enroll", "identify", "replay")
-        what = " ".join(map(str, arguments))
-        expect(done.returncode == 0 and quiet, f"`{what}` said: {done.stdout}{done.stderr}")
-        return done.stdout
-
-    def records(self, *arguments: str | Path) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in self.command(*arguments, "--json").splitlines()]
-
-    def photo(self, person: int, number: int) -> Path:
-        return Path(shutil.copy(sample_photos(person)[number], self._folder(f"photos/{person}")))
-
-    def camera(self, person: int) -> Path:
-        """Return a folder of frames in which the person stands at the desk."""
-        folder = self._folder(f"camera/{person}")
-        frame = PIL.Image.fromarray(in_the_room(sample_photos(person)[3])[..., ::-1])
-        for number in range(15):
-            frame.save(folder / f"{number}.jpg", quality=90)
-        return folder
-
-    def log(self) -> str:
-        """Return the log, unless it tells of a fault."""
-        log = "".join(path.read_text("utf-8") for path in self.visitor.home.rglob("facedesk.log"))
-        expect("Traceback" not in log and " ERROR " not in log, f"the log says: {log}")
-        return log
-
-    def _folder(self, name: str) -> Path:
-        (folder := self.visitor.home / name).mkdir(parents=True, exist_ok=True)
-        return folder
 
 
 def prove(
@@ -78,7 +38,7 @@ def prove(
     between_starts: Callable[[], None] = lambda: None,
 ) -> None:
     """Raise `BuildFailed` unless this copy does the whole job, with these recommended models."""
-    desk = _Desk(visitor, programs)
+    desk = Desk(visitor, programs)
     expect(desk.command("--version").strip() == VERSION, "the version is wrong")
     installed = {model["name"] for model in desk.records("models", "list") if model["installed"]}
     expect(installed.issuperset(models), f"the only models are {installed}")
@@ -94,7 +54,10 @@ def prove(
     _export(desk)
     desk.command("config", "set", "detector", "haar")
     _identify(desk)
-    desk.command("backup", "site.backup", FACEDESK_PASSPHRASE="correct horse battery staple")
+    if "facenet-casia" in models:
+        desk.command("models", "use", WITH_FACENET)
+        _identify(desk)
+    smoke_records.prove(desk, first)
     desk.command("doctor")
     _use_the_lab(desk, gpu)
     desk.command("demo", "--screenshot", "demo.png", DISPLAY="", QT_QPA_PLATFORM="")
@@ -102,12 +65,7 @@ def prove(
     expect("Recognition is ready" in desk.log(), "the window kept no log")
 
 
-def expect(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise BuildFailed(f"In the smoke test, {otherwise}")
-
-
-def _enroll(desk: _Desk) -> None:
+def _enroll(desk: Desk) -> None:
     with xlsxwriter.Workbook(desk.visitor.home / "roster.xlsx") as book:
         sheet = book.add_worksheet()
         for row, cells in enumerate([("id", "name"), *((i, n) for i, (n, _) in _STAFF.items())]):
@@ -118,18 +76,20 @@ def _enroll(desk: _Desk) -> None:
         desk.command("enroll", *photos, "--id", person_id, "--consent", "on paper")
 
 
-def _identify(desk: _Desk) -> None:
+def _identify(desk: Desk) -> None:
     photos = [desk.photo(person, 3) for _, person in _STAFF.values()]
     named = [
         found["person"] for found in desk.records("identify", *photos, desk.photo(_STRANGER, 0))
     ]
     expect(named == [*_STAFF, None], f"the photos were taken for {named}")
+    if sys.platform == "win32":
+        expect(len(desk.records("identify", f"photos/{_STRANGER}/*")) == 1, "no wildcards")
     # With liveness on, this loads minifasnet, and would say if that failed.
     decisions = desk.records("replay", desk.camera(_STRANGER))
     expect(not any(found["person"] for found in decisions), f"a stranger gave {decisions}")
 
 
-def _check_in(desk: _Desk, person_id: str, tour: bool = False) -> None:
+def _check_in(desk: Desk, person_id: str, tour: bool = False) -> None:
     camera = desk.camera(_STAFF[person_id][1])
     with desk.visitor.double_click(desk.programs.window, "--camera", camera) as window:
         _wait(desk, window, lambda: bool(desk.records(*_report(), "--person", person_id)), "punch")
@@ -140,7 +100,7 @@ def _check_in(desk: _Desk, person_id: str, tour: bool = False) -> None:
     expect(sys.platform == "win32" or window.returncode == 0, "the window did not close cleanly")
 
 
-def _visit_every_page(desk: _Desk, window: Popen[bytes]) -> None:
+def _visit_every_page(desk: Desk, window: Popen[bytes]) -> None:
     """Pages are built when first shown, and log a fault if something of theirs is missing."""
 
     def rail() -> bytes:
@@ -157,7 +117,7 @@ def _visit_every_page(desk: _Desk, window: Popen[bytes]) -> None:
         visit(page)
 
 
-def _wait(desk: _Desk, window: Popen[bytes], arrived: Callable[[], bool], what: str) -> None:
+def _wait(desk: Desk, window: Popen[bytes], arrived: Callable[[], bool], what: str) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while not arrived():
         hope = window.poll() is None and time.monotonic() < deadline
@@ -165,7 +125,7 @@ def _wait(desk: _Desk, window: Popen[bytes], arrived: Callable[[], bool], what: 
         time.sleep(0.5)
 
 
-def _use_the_lab(desk: _Desk, gpu: bool) -> None:
+def _use_the_lab(desk: Desk, gpu: bool) -> None:
     for person in SAMPLE_PEOPLE:
         for number in range(4):
             desk.photo(person, number)
@@ -177,7 +137,7 @@ def _use_the_lab(desk: _Desk, gpu: bool) -> None:
     expect(trained.returncode == 0 if gpu else refused, f"`train` said: {trained.stderr}")
 
 
-def _export(desk: _Desk) -> None:
+def _export(desk: Desk) -> None:
     home = desk.visitor.home
     for name, opening in (("hours.csv", b""), ("hours.xlsx", b"PK"), ("hours.pdf", b"%PDF")):
         desk.command(*_report(), "-o", name)

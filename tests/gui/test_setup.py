@@ -19,6 +19,7 @@ from support.data import evaluation_data
 from support.makers import makers_site
 from support.operators import check_admin_pin
 from support.qt import answering, click, fill, visible, wait_until_saved, words
+from support.systems import needs_torch
 
 PHOTO_CHECK = CATALOGUE["minifasnet"]
 
@@ -179,6 +180,7 @@ def test_a_file_that_is_no_model_is_refused(qtbot, setup, context, tmp_path):
     assert setup.findChild(ModelList).news.property("tone") == "warn"
 
 
+@needs_torch
 @pytest.mark.parametrize("way", ["download", "file"])
 def test_a_model_is_added(qtbot, setup, context, site, weights, tmp_path, way):
     for file in PHOTO_CHECK.files:

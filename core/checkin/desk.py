@@ -47,7 +47,7 @@ class Desk(DeskState):
         self._card_without_face: Result | None = None
         self._face_is_answered = False
         """Whoever is in view got in without their face, so that it is refused is no news."""
-        self._seen = self._noted = float("-inf")
+        self._seen = self._noted = self._button_pressed = float("-inf")
 
     @property
     def claimed(self) -> str | None:
@@ -74,6 +74,8 @@ class Desk(DeskState):
             self._refuse(scene.verdict, is_news=scene.decision is not None)
 
     def close_form(self) -> None:
+        if self.screen is Screen.VISITOR:
+            self._button_pressed = self._host.seconds()
         self._passed = ()
         self._rejected.clear()
         super().close_form()
@@ -136,12 +138,10 @@ class Desk(DeskState):
     def only_passing(self) -> None:
         """Whoever is in view came for a button, so their face must not have checked them out."""
         greeting, self._by_face = self._by_face, None
+        self._button_pressed = self._host.seconds()
         self.dismiss()
-        if greeting and self._host.seconds() - self._seen < _LOOKING_DOWN_SECONDS:
-            self._write(
-                lambda store, now: recording.only_passing(store, greeting, now),
-                lambda voided: self._present(results.not_checked_out(greeting)) if voided else None,
-            )
+        if greeting and self._button_pressed - self._seen < _LOOKING_DOWN_SECONDS:
+            self._take_back(greeting, None)
 
     def sign_visitor(self, name: str, host: str, arriving: bool) -> None:
         sign = visitors.sign_in if arriving else visitors.sign_out_by_name
@@ -217,13 +217,20 @@ class Desk(DeskState):
         self._write(lambda store, now: recording.check_in(store, person_id, method, now), done)
 
     def _greet_face(self, greeting: Greeting) -> None:
+        just_pressed = self._host.seconds() - self._button_pressed <= _LOOKING_DOWN_SECONDS
+        if just_pressed or self.screen is Screen.VISITOR:
+            self._take_back(greeting, self._card(greeting))
+            return
         self._by_face = greeting
         self._present(self._card(greeting))
         if greeting.asks:
             self._keep_result(_QUESTION_SECONDS)
-        if self.screen is Screen.VISITOR:
-            # The button was pressed while the punch was being written.
-            self.only_passing()
+
+    def _take_back(self, greeting: Greeting, card_if_kept: Result | None) -> None:
+        self._write(
+            lambda store, now: recording.only_passing(store, greeting, now),
+            lambda void: self._present(results.not_checked_out(greeting) if void else card_if_kept),
+        )
 
     def _greet_typist(self, greeting: Greeting) -> None:
         self._present_without_face(self._card(greeting))

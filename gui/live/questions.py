@@ -13,7 +13,7 @@ from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent, check_consent
 from facedesk.core.records.person import Person
 from facedesk.core.system.errors import UserError
-from facedesk.core.system.language import LANGUAGES, language, speaking, tr
+from facedesk.core.system.language import LANGUAGES, is_right_to_left, language, speaking, tr
 from facedesk.gui.live.people import picture, portrait
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
@@ -56,7 +56,9 @@ class ConsentDialog(Dialog):
         with speaking(self._language):
             self._wording = notice_text(self._context.store, self._language)
             follow_language(self)
-            self.set_title(tr("{}, please read this first").format(self._name))
+            # The mark keeps a name in Latin letters from turning an Arabic sentence round.
+            mark = "\N{RIGHT-TO-LEFT MARK}" if is_right_to_left() else ""
+            self.set_title(mark + tr("{}, please read this first").format(self._name))
             self._notice.setPlainText(self._wording)
             self.signature.setPlaceholderText(tr("To sign, type your full name"))
             self.signature.setAccessibleName(self.signature.placeholderText())

@@ -215,6 +215,20 @@ def test_walking_up_to_the_visitor_button_checks_nobody_out(lobby, written_first
     assert lobby.punches == [("1", "in", "face")]
 
 
+def test_looking_up_from_the_visitors_form_checks_nobody_out(lobby):
+    lobby.step_up(ADA)
+    lobby.wait(8 * 3600)
+    lobby.desk.ask_visitor()
+    lobby.wait(20)
+    lobby.desk.sign_visitor("Jo", "Ada", True)
+    lobby.settle()
+    lobby.wait(1)
+    lobby.step_up(ADA)
+    assert (lobby.card, len(lobby.punches)) == ("Ada: Not checked out", 1)
+    lobby.step_up(BEN)
+    assert "Ben: Checked in" in lobby.card
+
+
 def test_a_visitor_does_not_undo_the_check_out_of_someone_who_has_just_left(lobby):
     lobby.step_up(ADA)
     lobby.wait(8 * 3600)

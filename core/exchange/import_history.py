@@ -1,7 +1,7 @@
 """The imports that were made, and taking one back."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Final
@@ -20,7 +20,15 @@ from facedesk.core.store.shots import shot_ids
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import later, tr
 
-__all__ = ["KIND_WORDS", "Import", "Undone", "history", "one_at_a_time", "undo"]
+__all__ = [
+    "KIND_WORDS",
+    "Import",
+    "Undone",
+    "clear_away_unfinished",
+    "history",
+    "one_at_a_time",
+    "undo",
+]
 
 KIND_WORDS: Final = {"roster": later("Roster"), "punches": later("Punches")}
 
@@ -39,13 +47,20 @@ def history(store: Store) -> list[Import]:
 
 
 @contextmanager
-def one_at_a_time(store: Store) -> Iterator[None]:
+def one_at_a_time(store: Store, wait: float = -1) -> Iterator[None]:
     """Wait for any other import at this desk, and clear away what a killed one left."""
     from filelock import FileLock
 
-    with FileLock(store.folder / "import.lock"):
+    with FileLock(store.folder / "import.lock", timeout=wait):
         tidy_up(store)
         yield
+
+
+def clear_away_unfinished(store: Store) -> None:
+    """Delete what a killed import left, unless an import is running."""
+    if any(one.state == "writing" for one in stored.all_imports(store)):
+        with suppress(TimeoutError), one_at_a_time(store, wait=0):
+            pass
 
 
 def undo(store: Store, number: int) -> Undone:

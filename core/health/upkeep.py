@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from facedesk.core.backup import second
 from facedesk.core.backup.damage import suspect
+from facedesk.core.exchange.import_history import clear_away_unfinished
 from facedesk.core.people.rate_limit import forget_old_tries
 from facedesk.core.privacy import retention
 from facedesk.core.privacy.sweeping import sweep, sweep_second_place
@@ -55,6 +56,7 @@ def _erase_old_data(store: Store, now: datetime) -> Iterator[str]:
         ).format(len(expiring))
     retention.expire_visits(store, now)
     forget_old_tries(store, now)
+    clear_away_unfinished(store)
     drop_unneeded_changes(store)
     if not sweep(store):
         yield tr("An erasure is not finished. Close other programs that have the database open.")

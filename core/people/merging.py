@@ -24,6 +24,7 @@ from facedesk.core.store import imports, merges, people, shots
 from facedesk.core.store.arrivals import settle_ids
 from facedesk.core.store.conflicts import shared_ids
 from facedesk.core.store.consents import add_consent, has_consent
+from facedesk.core.store.credentials import put_digest
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import enforce_erasures
 from facedesk.core.store.punches import punches_before
@@ -63,6 +64,9 @@ def merge_people(store: Store, source_id: str, target_id: str) -> Person:
     require(store, Role.MANAGER)
     with store.transaction():
         source, target = _two_people(store, source_id, target_id)
+        # A badge that stopped working with its record may be in anyone's hands by now.
+        if target.active and not source.active:
+            put_digest(store, source.uuid, "badge", None)
         merges.add_merge(store, source.uuid, target.uuid)
         merges.add_alias(store, source.id, target.uuid)
         _hand_over_face(store, source.uuid, shots.label_of(store, source.uuid), target.uuid)

@@ -26,7 +26,7 @@ from facedesk.core.system.pages import page, table
 
 Records = dict[str, list[dict[str, Any]]]
 
-_SUMMED_UP: Final = ("credentials", "look_alikes", "same_faces")
+_SUMMED_UP: Final = ("credentials", "import_edits", "look_alikes", "same_faces")
 """Tables that hold secrets or point to other people. The details say only that they have rows."""
 
 

@@ -6,7 +6,7 @@ from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import GENERATION
 from facedesk.core.store.schema import tables
 
-_STAY_BEHIND: Final = ("erasures", "audit", "import_edits", "shots", "consents", "look_alikes")
+_STAY_BEHIND: Final = ("erasures", "audit", "import_edits")
 _WHOLE_OR_NOT_AT_ALL: Final = ("schedules", "past_departments")
 """Two people's dated rows, shuffled together, would be neither's history."""
 
@@ -63,7 +63,7 @@ def hand_over(store: Store, moves: list[tuple[str, str]]) -> None:
     """Give each target all but the face data of its source, and take the source off the roster."""
     for table in tables(store) if moves else ():
         name = table.name
-        if "person" not in table.columns or name in _STAY_BEHIND:
+        if "person" not in table.columns or "generation" in table.columns or name in _STAY_BEHIND:
             continue
         if "person" in table.key:
             # The change log follows a row by its key, so a new key needs a new row.

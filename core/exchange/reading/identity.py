@@ -38,7 +38,7 @@ def settle_who(table: Table, chosen: Mapping[str, str], roster: Directory) -> No
         cells = table.values(places["id"])
         if not _holds_codes(cells, roster) and _names_people(cells, roster):
             places["name"] = places.pop("id")
-    if vague and _counts_rows(table, places["id"]):
+    if vague and "id" in places:
         _question_counter(table, roster)
 
 
@@ -125,42 +125,43 @@ def _holds_codes(cells: Sequence[str], roster: Directory) -> bool:
     return 2 * sum(map(bool, codes)) > len(cells)
 
 
-def _counts_rows(table: Table, place: int) -> bool:
-    """Staff come back to a clock, so IDs that never repeat may be the rows' own."""
-    cells = table.values(place)
-    if table.kind == "punches" and len(set(cells)) == len(cells) and _named(table):
-        return True
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 20]
-    steps = {after - before for before, after in pairwise(numbers)}
-    return len(numbers) == len(cells) and steps in ({1}, {-1})
-
-
-def _named(table: Table) -> bool:
-    return bool(table.places.keys() & {"name", "first", "last"})
-
-
 def _question_counter(table: Table, roster: Directory) -> None:
-    place, punches = table.places["id"], table.kind == "punches"
-    if punches and _named(table):
-        for row in table.rows[:SAMPLE_ROWS]:
-            cells = {name: clean(row[at]) for name, at in table.places.items() if name in WHO}
-            person = roster.with_id(clean_code(cells["id"]))
-            if person and is_short_for(full_name(cells), person.name):
-                continue
-            if roster.all_called(full_name(cells)):
-                del table.places["id"]
-                return
-        return
-    plain_id = key(table.headings[place]) == "id"
+    """Do not take a column for the ID if it may only number the rows."""
+    place = table.places["id"]
+    cells, plain_id = table.values(place), key(table.headings[place]) == "id"
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 20]
+    steps = [abs(after - before) for before, after in pairwise(numbers)]
+    counts = not plain_id and 4 * steps.count(1) > 3 * len(steps)
     others = [at for at in range(len(table.headings)) if at not in table.places.values()]
-    if punches:
-        rivals = [at for at in others if _names_people(table.values(at), roster)]
+    if table.kind == "roster":
+        doubtful = counts and any(_could_be_ids(table, at) for at in others)
+    # Staff come back to a clock, so IDs that never repeat may be the rows' own.
+    elif not (counts or len(set(cells)) == len(cells)):
+        return
+    elif (agree := _names_agree(table, roster)) is not None:
+        if not agree:
+            del table.places["id"]
+        return
     else:
-        rivals = [] if plain_id else [at for at in others if _could_be_ids(table, at)]
-    if rivals or (punches and others and not plain_id):
+        rival = any(_names_people(table.values(at), roster) for at in others)
+        doubtful = (rival and len(cells) > 1) or (counts and bool(others or "name" in table.places))
+    if doubtful:
         del table.places["id"]
         message = tr('The column "{}" may only count the rows. Which column is the ID?')
         raise UnclearColumns(message.format(table.title(place)), table, "id")
+
+
+def _names_agree(table: Table, roster: Directory) -> bool | None:
+    """Do the rows' names go with their IDs, or belong to others? None if they tell nothing."""
+    agree = None
+    for row in table.rows[:SAMPLE_ROWS]:
+        cells = {name: clean(row[at]) for name, at in table.places.items() if name in WHO}
+        name, person = full_name(cells), roster.with_id(clean_code(cells["id"]))
+        if name and person and is_short_for(name, person.name):
+            agree = True
+        elif roster.all_called(name):
+            return False
+    return agree
 
 
 def _names_people(cells: Sequence[str], roster: Directory) -> bool:

@@ -22,6 +22,8 @@ _MOST_EMPTY_CELLS: Final = 1_000_000
 _FILLED_CELL: Final = re.compile(
     rb"""<(?:\w+:)?c\s(?:[^<>]*\s)?r=["']([A-Z]{1,7})(\d{1,12})["'][^<>]*(?<!/)>""", re.IGNORECASE
 )
+_ODS_PART: Final = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([\s/>][^<>]*)")
+_REPEATED: Final = re.compile(rb"""-repeated=["'](\d{1,12})""")
 
 
 def read_workbook(path: Path) -> dict[str, list[list[str]]]:
@@ -52,21 +54,42 @@ def _check_size(path: Path) -> None:
             )
         for name in packed.namelist():
             with packed.open(name) as part:
-                _check_reach(part)
+                (_check_repeats if name == "content.xml" else _check_reach)(part)
 
 
 def _check_reach(sheet: IO[bytes]) -> None:
     """The reader makes room for every cell up to the farthest, so look before it does."""
     width = height = filled = 0
-    rest = b""
-    while block := sheet.read(2**20):
-        text, _, rest = (rest[-1000:] + block).rpartition(b">")
-        if cells := _FILLED_CELL.findall(text + b">"):
+    for text in _blocks(sheet):
+        if cells := _FILLED_CELL.findall(text):
             letters, numbers = zip(*cells, strict=True)
             width = max(width, *map(_column_number, set(letters)))
             height = max(height, *map(int, set(numbers)))
             filled += len(cells)
     _check_area(height, width, filled)
+
+
+def _check_repeats(content: IO[bytes]) -> None:
+    """An ODS file places a cell by how often the empty rows and cells before it repeat."""
+    row = column = width = height = filled = 0
+    for text in _blocks(content):
+        for part, attributes in _ODS_PART.findall(text):
+            times = int(found[1]) if (found := _REPEATED.search(attributes)) else 1
+            if part == b"-cell":
+                column += times
+                if b"value-type" in attributes:
+                    width, height, filled = max(width, column), max(height, row), filled + 1
+            else:
+                row, column = row + times if part else 0, 0
+    _check_area(height, width, filled)
+
+
+def _blocks(part: IO[bytes]) -> Iterator[bytes]:
+    """Yield XML in pieces that end with a whole tag."""
+    rest = b""
+    while block := part.read(2**20):
+        text, end, rest = (rest[-1000:] + block).rpartition(b">")
+        yield text + end
 
 
 def _check_area(height: int, width: int, filled: int = MOST_CELLS) -> None:

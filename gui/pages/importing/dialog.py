@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 from facedesk.core.exchange import imports
 from facedesk.core.exchange.reading.changes import Change, Choices, RowOutcome
 from facedesk.core.exchange.reading.columns import UnclearColumns
+from facedesk.core.exchange.reading.details import FIELD_WORDS
 from facedesk.core.exchange.reading.layouts import Kind
 from facedesk.core.exchange.reading.tables import ENCODINGS, UnclearEncoding
 from facedesk.core.exchange.reading.times import ORDER_WORDS, DateOrder, UnclearDates
@@ -63,7 +64,7 @@ class PreviewDialog(Dialog):
         self._stack, self._pills = QStackedWidget(), row(gap=6)
         self._stack.addWidget(self.table)
         self._stack.addWidget(self.columns)
-        self._stack.setMinimumHeight(260)
+        self._stack.setMinimumHeight(200)
         self._notes = Label(role="caption", wrap=True)
         self._same = Button(tr("The same person"), partial(self._answer, True))
         self._different = Button(tr("Two people"), partial(self._answer, False))
@@ -102,6 +103,9 @@ class PreviewDialog(Dialog):
         if isinstance(error, UnclearColumns):
             self.columns.show_table(error.table)
             self.views.choose(1)
+            if error.field:
+                question = tr('Which column holds "{}"? Choose above each column what it is.')
+                self.problem.say(question.format(tr(FIELD_WORDS[error.field])), "warn")
             self._no_ids.setVisible(self._kind == "roster" and error.field == "id")
         elif isinstance(error, UnclearDates | UnclearEncoding):
             dates = isinstance(error, UnclearDates)

@@ -1,6 +1,7 @@
 """Files as people really save them give the same result as clean ones, or a message."""
 
 from datetime import date, datetime, time
+from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
 import openpyxl
@@ -104,6 +105,25 @@ def test_one_far_off_cell_is_refused_before_room_is_made_for_it(read, workbook, 
     monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
     with pytest.raises(UserError, match="spans too many cells"):
         read("roster", path)
+
+
+@pytest.mark.parametrize("gap", [1, 1_000_000])
+def test_an_ods_file_is_read_unless_a_cell_is_far_off(read, people_in, tmp_path, gap):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    blank = '<table:table-cell table:number-columns-repeated="1000"/>'
+    row = f"<table:table-row>{cell}{cell}{blank}</table:table-row>"
+    empty = f'<table:table-row table:number-rows-repeated="{gap}">{blank}</table:table-row>'
+    rows = row.format("id", "name") + empty + row.format("1", "Ada")
+    path = tmp_path / "book.ods"
+    with ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    if gap == 1:
+        assert people_in(path) == [Person("1", "Ada")]
+    else:
+        with pytest.raises(UserError, match="spans too many cells"):
+            read("roster", path)
 
 
 def test_excel_numbers_stay_ids_and_rows_keep_their_numbers(read, workbook):

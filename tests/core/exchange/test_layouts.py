@@ -184,6 +184,8 @@ def test_a_name_that_two_people_have_is_nobodys(site, punches):
     [
         ("No,Sicil,Time\n1,41,2026-03-02 08:00\n2,41,2026-03-02 16:00", "id"),
         ("ID,Sicil,Time\n1,41,2026-03-02 08:00\n2,41,2026-03-02 16:00", "id"),
+        ("ID,Sicil,Time\n3,41,2026-03-02 08:00\n8,41,2026-03-02 16:00", "id"),
+        ("No,Name,Time\n1,User 9,2026-03-02 08:00\n2,User 9,2026-03-02 16:00", "id"),
         ("Sicil,Saat\n41,2026-03-02 08:00", "id"),
         ("id,date,On duty,Off duty\n41,2026-03-02,08:00,16:00", "time"),
         ("id,time\n41,08:00", "date"),

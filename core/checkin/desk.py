@@ -6,11 +6,11 @@ A card that names someone appears only once their punch is on disk.
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
-from typing import Any, Final
+from typing import Final
 
 from facedesk.core.checkin import recording, results, visitors
 from facedesk.core.checkin.desk_state import DeskState, Form, Host, Screen
-from facedesk.core.checkin.recording import Greeting, NotValidToday
+from facedesk.core.checkin.recording import Greeting
 from facedesk.core.checkin.refused_pictures import count_refused_picture
 from facedesk.core.checkin.results import Result
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
@@ -23,8 +23,7 @@ from facedesk.core.records.punch import Direction, Method
 from facedesk.core.records.text import normal_id
 from facedesk.core.records.visitor import Visitor
 from facedesk.core.store.database import Store
-from facedesk.core.store.failures import StorageError
-from facedesk.core.system.errors import UserError, describe
+from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 
 _PRESENCE_NOTED_SECONDS: Final = 10
@@ -41,12 +40,7 @@ class Desk(DeskState):
         self._passed: tuple[str, ...] = ()
         """The look-alikes whose score reached the threshold, for the face now at the keypad."""
         self._rejected: set[str] = set()
-        self._by_face: Greeting | None = None
-        """The punch that the face in view made by itself, until the person says anything."""
         self._refusal: Result | None = None
-        self._card_without_face: Result | None = None
-        self._face_is_answered = False
-        """Whoever is in view got in without their face, so that it is refused is no news."""
         self._seen = self._noted = self._button_pressed = float("-inf")
 
     @property
@@ -167,10 +161,6 @@ class Desk(DeskState):
     def _is_watching(self) -> bool:
         return self.screen is Screen.LOBBY or self.claimed is not None
 
-    @property
-    def _shows_card_without_face(self) -> bool:
-        return self.result is not None and self.result is self._card_without_face
-
     def _act_on(self, verdict: Verdict) -> None:
         person_id, self._by_face = verdict.person, None
         self._passed = verdict.passed if verdict.outcome is Outcome.AMBIGUOUS else ()
@@ -257,35 +247,6 @@ class Desk(DeskState):
         self._rejected.add(greeting.person.id)
         self._by_face = None
         self._write(lambda store, now: recording.reject_match(store, greeting, now), done)
-
-    def _present_without_face(self, result: Result) -> None:
-        self._card_without_face, self._face_is_answered, self._by_face = result, True, None
-        self._present(result)
-
-    def _write(
-        self,
-        work: Callable[[Store, datetime], Any],
-        done: Callable[[Any], object],
-        refused: Callable[[UserError], object] | None = None,
-        refusals: type[UserError] = WrongPin,
-    ) -> None:
-        """Write with the time of this moment. What is not a refusal gets the red card."""
-
-        def failed(error: Exception) -> None:
-            if refused and isinstance(error, refusals) and not isinstance(error, StorageError):
-                refused(error)
-                return
-            if isinstance(error, NotValidToday):
-                self._present_without_face(results.not_valid_today(error))
-            else:
-                self._host.tell_admin(describe(error))
-                retry = partial(self._write, work, done, refused, refusals)
-                self._present_without_face(results.not_recorded(error, retry))
-            if self.screen is Screen.PIN:
-                self.close_form()
-
-        now = self._host.now()
-        self._host.write(lambda store: work(store, now), done, failed)
 
 
 def _pass(_: object) -> None:

@@ -1,15 +1,21 @@
-"""What the desk shows: a form, a card and a hint. `Desk` decides how they change."""
+"""The desk's form and card, how long each stays, and how a failed write is shown."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
+from functools import partial
 from typing import Any, Final, Protocol
 from zoneinfo import ZoneInfo
 
+from facedesk.core.checkin import results
+from facedesk.core.checkin.recording import Greeting, NotValidToday
 from facedesk.core.checkin.results import Result
+from facedesk.core.people.rate_limit import WrongPin
 from facedesk.core.records.settings import Settings
 from facedesk.core.store.database import Store
+from facedesk.core.store.failures import StorageError
+from facedesk.core.system.errors import UserError, describe
 
 ABANDONED_SECONDS: Final = 30
 
@@ -58,13 +64,18 @@ class Host(Protocol):
 
 
 class DeskState:
-    """A card goes after its seconds, and a form when it has been left alone."""
+    """The base of `Desk`. A card goes after its seconds, and a form when it is left alone."""
 
     def __init__(self, host: Host) -> None:
         self.form = Form()
         self.result: Result | None = None
         self._host = host
         self._form_ends = self._result_ends = 0.0
+        self._by_face: Greeting | None = None
+        """The punch that the face in view made by itself, until the person says anything."""
+        self._card_without_face: Result | None = None
+        self._face_is_answered = False
+        """Whoever is in view got in without their face, so that it is refused is no news."""
 
     @property
     def screen(self) -> Screen:
@@ -91,6 +102,10 @@ class DeskState:
     def _zone(self) -> ZoneInfo:
         return ZoneInfo(self._host.settings.timezone)
 
+    @property
+    def _shows_card_without_face(self) -> bool:
+        return self.result is not None and self.result is self._card_without_face
+
     def _open(self, form: Form) -> None:
         self.form = form
         self.note_touch()
@@ -103,3 +118,32 @@ class DeskState:
 
     def _keep_result(self, seconds: float) -> None:
         self._result_ends = self._host.seconds() + seconds
+
+    def _present_without_face(self, result: Result) -> None:
+        self._card_without_face, self._face_is_answered, self._by_face = result, True, None
+        self._present(result)
+
+    def _write(
+        self,
+        work: Callable[[Store, datetime], Any],
+        done: Callable[[Any], object],
+        refused: Callable[[UserError], object] | None = None,
+        refusals: type[UserError] = WrongPin,
+    ) -> None:
+        """Write with the time of this moment. What is not a refusal gets the red card."""
+
+        def failed(error: Exception) -> None:
+            if refused and isinstance(error, refusals) and not isinstance(error, StorageError):
+                refused(error)
+                return
+            if isinstance(error, NotValidToday):
+                self._present_without_face(results.not_valid_today(error))
+            else:
+                self._host.tell_admin(describe(error))
+                retry = partial(self._write, work, done, refused, refusals)
+                self._present_without_face(results.not_recorded(error, retry))
+            if self.screen is Screen.PIN:
+                self.close_form()
+
+        now = self._host.now()
+        self._host.write(lambda store: work(store, now), done, failed)

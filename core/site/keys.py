@@ -55,7 +55,8 @@ def face_key(store: Store) -> bytes:
     """Return the key to this site's faces, or raise `KeyUnavailable`."""
     name = store.fact("face key")
     if name not in store.keys:
-        place = store.desk_fact(_PLACE)
+        # A site on a full disk is backed up without being upgraded.
+        place = store.desk_fact(_PLACE) if store.format > 1 else ""
         try:
             key = find_key(name)
         except _NoKeyring:

@@ -5,15 +5,22 @@ page can be read by itself, so here one bad page costs only the rows on it.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import Any, BinaryIO, Final
 
 SIZE: Final = 4096
 _TABLE_BRANCH, _TABLE_LEAF, _INDEX_BRANCH, _INDEX_LEAF = 5, 13, 2, 10
-_INTEGER_BYTES: Final = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
-_CONSTANTS: Final = {0: None, 8: 0, 9: 1}
+_FIXED: Final[list[tuple[int, Callable[[bytes], Any]]]] = [
+    (0, lambda _: None),
+    *((size, partial(int.from_bytes, signed=True)) for size in (1, 2, 3, 4, 6, 8)),
+    (8, lambda raw: struct.unpack(">d", raw)[0]),
+    (0, lambda _: 0),
+    (0, lambda _: 1),
+]
+"""The size and the reader of each type of value that is neither text nor a blob."""
 _UNREADABLE: Final = (ValueError, IndexError, struct.error, OSError)
 
 
@@ -42,16 +49,21 @@ class Pages:
                 return int.from_bytes(header[60:64])
         return 0
 
-    def tree(self, root: int) -> Iterator[Page]:
+    def pass_over(self, root: int) -> None:
+        """Rule out a tree's pages as strays, without reading its rows."""
+        for _ in self.tree(root, with_rows=False):
+            pass
+
+    def tree(self, root: int, *, with_rows: bool = True) -> Iterator[Page]:
         """Yield the pages of one table or index. A page is given out only once."""
         waiting = [root]
         while waiting:
-            yield (page := self._page(waiting.pop()))
+            yield (page := self._page(waiting.pop(), with_rows))
             waiting += reversed(page.children)
 
     def strays(self) -> Iterator[Page]:
         """Yield the pages that no tree has led to. Freed ones are empty: secure_delete is on."""
-        return (self._page(n) for n in range(2, self._count + 1) if n not in self._visited)
+        return (self._page(n, True) for n in range(2, self._count + 1) if n not in self._visited)
 
     def _bytes(self, number: int) -> bytes:
         if not 0 < number <= self._count:
@@ -59,7 +71,7 @@ class Pages:
         self._file.seek((number - 1) * SIZE)
         return self._newer.get(number) or self._file.read(SIZE)
 
-    def _page(self, number: int) -> Page:
+    def _page(self, number: int, with_rows: bool) -> Page:
         page = Page(is_whole=False)
         if number in self._visited:
             return page
@@ -72,11 +84,11 @@ class Pages:
             is_branch = kind in (_TABLE_BRANCH, _INDEX_BRANCH)
             places = struct.unpack_from(f">{cells}H", data, start + (12 if is_branch else 8))
             page.is_whole = True
-            for at in places:
+            for at in places if with_rows or is_branch else ():
                 try:
                     if is_branch:
                         page.children += struct.unpack_from(">I", data, at)
-                    if kind != _TABLE_BRANCH:
+                    if with_rows and kind != _TABLE_BRANCH:
                         page.rows.append(self._cell(data, at + 4 * is_branch, kind == _TABLE_LEAF))
                 except _UNREADABLE:
                     page.is_whole = False
@@ -105,33 +117,36 @@ class Pages:
 
 
 def _record(payload: bytes) -> list[Any]:
-    values: list[Any] = []
-    end_of_types, at = _varint(payload, 0)
-    start = end_of_types
-    while at < end_of_types:
-        kind, at = _varint(payload, at)
-        size = (kind - 12) // 2 if kind >= 12 else 8 if kind == 7 else _INTEGER_BYTES.get(kind, 0)
-        raw, start = payload[start : start + size], start + size
-        if kind >= 12:
-            if kind % 2 and 0 in raw:
-                raise ValueError(raw)
-            values.append(raw.decode() if kind % 2 else raw)
-        elif kind == 7:
-            values += struct.unpack(">d", raw)
-        else:
-            values.append(_CONSTANTS.get(kind, int.from_bytes(raw, signed=True)))
-    if start != len(payload) or not values:
+    fields, size = _fields(payload[: _varint(payload, 0)[0]])
+    if size != len(payload) or not fields:
         raise ValueError(payload)
-    return values
+    return [read(payload[start:end]) for read, start, end in fields]
+
+
+@lru_cache(maxsize=1024)
+def _fields(header: bytes) -> tuple[list[tuple[Callable[[bytes], Any], int, int]], int]:
+    """Return how to read each value of a record and where it lies, and the record's size."""
+    fields, (start, at) = [], _varint(header, 0)
+    while at < len(header):
+        kind, at = _varint(header, at)
+        size, read = _FIXED[kind] if kind < 12 else (kind // 2 - 6, _text if kind % 2 else bytes)
+        fields.append((read, start, start := start + size))
+    return fields, start
+
+
+def _text(raw: bytes) -> str:
+    if 0 in raw:
+        raise ValueError(raw)
+    return raw.decode()
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
     value = 0
-    for place in range(at, at + 8):
-        value = value << 7 | data[place] & 0x7F
-        if data[place] < 0x80:
-            return value, place + 1
-    raise ValueError(value)  # Nothing that FaceDesk stores is numbered this high.
+    while (byte := data[at]) & 0x80:
+        value, at = value << 7 | byte & 0x7F, at + 1
+    if value >> 49:
+        raise ValueError(value)  # Nothing that FaceDesk stores is numbered this high.
+    return value << 7 | byte, at + 1
 
 
 def _committed(log: bytes) -> dict[int, bytes]:

@@ -1,19 +1,30 @@
 """Building a sound database out of whatever can still be read in a damaged one."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
+from operator import contains
 from pathlib import Path
-from typing import Any, Final
+from types import NoneType
+from typing import Any, Final, TypeAlias
 
 from facedesk.core.store import migrations
 from facedesk.core.store.database import APPLICATION_ID, Store
 from facedesk.core.store.merging import without_triggers
 from facedesk.core.store.pages import Page, Pages
 
-_TYPES: Final = {"TEXT": (str,), "INTEGER": (int,), "REAL": (float, int), "BLOB": (bytes,)}
+_TYPES: Final = {
+    "TEXT": (str,),
+    "INTEGER": (int,),
+    "REAL": (float, int),
+    "BLOB": (bytes,),
+    "ANY": (str, int, float, bytes),
+}
+_NOT_NEEDED: Final = ("sqlite_", "tables", "revisions", "changes", "log_state")
+_TELLING: Final = ("people_by_id", "people_in_order", "punches_by_time")
+_Indexes: TypeAlias = dict[str, tuple[list[list[Any]], bool]]
+"""By name, an index's entries, each ending in a row's key, and whether those are all of them."""
 _ORPHANS: Final = (
     """SELECT "table", rowid FROM pragma_foreign_key_check WHERE parent != 'punches'"""
 )
@@ -32,33 +43,45 @@ class Salvage:
     """When the lost punches were made, in Unix seconds."""
 
 
-@dataclass(frozen=True, slots=True)
 class _Layout:
-    """A table's columns in the order in which its pages hold them, as (name, type, is needed)."""
+    """How a table's pages hold its rows."""
 
-    name: str
-    columns: list[tuple[str, str, bool]]
-    key: list[str]
-    has_rowid: bool
+    def __init__(self, draft: Store, name: str) -> None:
+        sql = 'SELECT name, type, "notnull", pk FROM pragma_table_info(?)'
+        columns = draft.db.execute(sql, (name,)).fetchall()
+        self.name = name
+        self._has_rowid = not draft.value("SELECT wr FROM pragma_table_list(?)", name)
+        if not self._has_rowid:
+            columns.sort(key=lambda column: column[3] or len(columns) + 1)
+        key = [kind for _, kind, _, place in columns if place]
+        self._types = [
+            # A key that is the rowid itself is held as NULL.
+            {NoneType}
+            if place and self._has_rowid and key == ["INTEGER"]
+            else {*_TYPES.get(kind, _TYPES["ANY"]), *(() if needed else (NoneType,))}
+            for _, kind, needed, place in columns
+        ]
+        # Of the rowid and a key that stands for it, SQLite takes the last.
+        names = [column[0] for column in columns] + ["rowid"] * self._has_rowid
+        self._insert = (
+            f"INSERT OR IGNORE INTO {name} ({', '.join(names)}) "
+            f"VALUES ({', '.join('?' * len(names))})"
+        )
 
-    @property
-    def is_numbered(self) -> bool:
-        """Is the key the rowid itself? The record then holds NULL in its place."""
-        types = [kind for name, kind, _ in self.columns if name in self.key]
-        return self.has_rowid and types == ["INTEGER"]
+    def rows(self, page: Page) -> list[list[Any]]:
+        """Return those of a page's records that can be rows of this table."""
+        return [
+            values if rowid is None else [*values, rowid]
+            for rowid, values in page.rows
+            if (rowid is not None) == self._has_rowid
+            and len(values) == len(self._types)
+            and all(map(contains, self._types, map(type, values)))
+        ]
 
-    def row(self, rowid: int | None, values: list[Any]) -> list[Any] | None:
-        """Return a record as a row of this table, or None if it cannot be one."""
-        if len(values) != len(self.columns) or (rowid is not None) != self.has_rowid:
-            return None
-        row = []
-        for value, (name, kind, needed) in zip(values, self.columns, strict=True):
-            if self.is_numbered and name in self.key:
-                value = rowid if value is None else b""
-            if needed if value is None else not isinstance(value, _TYPES.get(kind, object)):
-                return None
-            row.append(value)
-        return row
+    def save(self, draft: Store, page: Page) -> bool:
+        """Save a page's rows, and return whether that was all of them."""
+        saved = draft.db.conn.executemany(self._insert, self.rows(page)).rowcount
+        return page.is_whole and saved == len(page.rows)
 
 
 @contextmanager
@@ -78,21 +101,19 @@ def rebuild(pages: Pages, format_: int, draft: Store, backup: Store | None) -> S
     draft.make_room_for_many()
     found = Salvage()
     with draft.transaction(), without_triggers(draft):
-        layouts = [_layout(draft, name) for name in draft.db.table_names()]
-        for layout in layouts:
-            tree = pages.tree(roots.get(layout.name, 0))
-            if not all([_insert(draft, layout, page) for page in tree]):  # noqa: C419
-                found.incomplete.add(layout.name)
-        indexes = {
-            name: _entries(pages, root, keep=_is_useful(name, found))
-            for name, root in roots.items()
-            if found.incomplete and name not in {layout.name for layout in layouts}
-        }
-        for page in pages.strays() if found.incomplete else ():
-            fitting = [it for it in layouts if it.name in found.incomplete and _fits(it, page)]
+        names = [name for name in draft.db.table_names() if not name.startswith(_NOT_NEEDED)]
+        partly_read = []
+        for layout in (_Layout(draft, name) for name in names):
+            tree = pages.tree(roots.pop(layout.name, 0))
+            if {layout.save(draft, page) for page in tree} != {True}:
+                partly_read.append(layout)
+        found.incomplete = {layout.name for layout in partly_read}
+        indexes = _useful_indexes(pages, roots, found.incomplete) if partly_read else {}
+        for page in pages.strays() if partly_read else ():
+            fitting = [it for it in partly_read if len(it.rows(page)) == len(page.rows)]
             if len(fitting) == 1:
-                _insert(draft, fitting[0], page)
-        _count_lost(draft, backup, layouts, indexes, found)
+                fitting[0].save(draft, page)
+        _count_lost(draft, backup, indexes, found)
         if "people" in found.incomplete:
             _mend_people(draft, backup, indexes)
         found.gaps = set(found.incomplete)
@@ -137,70 +158,36 @@ def _create(draft: Store, format_: int, schema: list[list[Any]], backup: Store |
     draft.db.execute(f"PRAGMA user_version = {format_}")
 
 
-def _layout(draft: Store, name: str) -> _Layout:
-    sql = 'SELECT name, type, "notnull", pk FROM pragma_table_info(?)'
-    columns = draft.db.execute(sql, (name,)).fetchall()
-    has_rowid = not draft.value("SELECT wr FROM pragma_table_list(?)", name)
-    key_first = sorted(columns, key=lambda column: column[3] or len(columns) + 1)
-    key = [column[0] for column in key_first if column[3]]
-    return _Layout(name, [c[:3] for c in (columns if has_rowid else key_first)], key, has_rowid)
+def _useful_indexes(pages: Pages, roots: dict[str, int], tables: set[str]) -> _Indexes:
+    useful = {f"sqlite_autoindex_{table}_1" for table in tables}
+    useful |= {name for name in _TELLING if name.partition("_")[0] in tables}
+    indexes = {}
+    for name, root in roots.items():
+        if name in useful:
+            tree = list(pages.tree(root))
+            entries = [values for page in tree for _, values in page.rows]
+            indexes[name] = entries, all(page.is_whole for page in tree)
+        else:
+            pages.pass_over(root)
+    return indexes
 
 
-def _fits(layout: _Layout, page: Page) -> bool:
-    return bool(page.rows) and all(layout.row(*row) for row in page.rows)
-
-
-def _insert(draft: Store, layout: _Layout, page: Page) -> bool:
-    """Save a page's rows, and return whether that was all of them."""
-    if layout.name == "tables" or layout.name.startswith("sqlite_"):
-        return True
-    names = [name for name, _, _ in layout.columns]
-    keeps_rowid = layout.has_rowid and not layout.is_numbered
-    names += ["rowid"] * keeps_rowid
-    sql = f"REPLACE INTO {layout.name} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
-    saved = 0
-    for rowid, values in page.rows:
-        if row := layout.row(rowid, values):
-            with suppress(sqlite3.IntegrityError):
-                draft.db.conn.execute(sql, row + [rowid] * keeps_rowid)
-                saved += 1
-    return page.is_whole and saved == len(page.rows)
-
-
-def _is_useful(index: str, found: Salvage) -> bool:
-    return any(table in index for table in found.incomplete)
-
-
-def _entries(pages: Pages, root: int, *, keep: bool) -> tuple[list[list[Any]], bool]:
-    """Return an index's entries and whether it is whole. Its pages are then no strays."""
-    entries, is_whole = [], True
-    for page in pages.tree(root):
-        entries += [values for _, values in page.rows if keep]
-        is_whole &= page.is_whole
-    return entries, is_whole
-
-
-def _count_lost(
-    draft: Store,
-    backup: Store | None,
-    layouts: list[_Layout],
-    indexes: dict[str, tuple[list[list[Any]], bool]],
-    found: Salvage,
-) -> None:
-    stores = [draft, backup] if backup else [draft]
-    for layout in (layout for layout in layouts if layout.name in found.incomplete):
-        index = f"sqlite_autoindex_{layout.name}_1"
+def _count_lost(draft: Store, backup: Store | None, indexes: _Indexes, found: Salvage) -> None:
+    for table in found.incomplete:
+        index = f"sqlite_autoindex_{table}_1"
         entries, is_whole = indexes.get(index, ([], False))
-        columns = draft.db.execute("SELECT name FROM pragma_index_info(?)", (index,)).fetchall()
-        if is_whole and all(len(entry) == len(columns) + 1 for entry in entries):
-            sql = (
-                f"SELECT 1 FROM {layout.name} WHERE {' AND '.join(f'{c} = ?' for (c,) in columns)}"
-            )
-            rowids = {e[-1] for e in entries if not any(it.value(sql, *e[:-1]) for it in stores)}
-            found.lost[layout.name] = len(rowids)
-            if layout.name == "punches":
+        key = draft.db.execute("SELECT name FROM pragma_index_info(?)", (index,)).fetchall()
+        if is_whole and all(len(entry) == len(key) + 1 for entry in entries):
+            read = {rowid for (rowid,) in draft.db.execute(f"SELECT rowid FROM {table}")}
+            sql = f"SELECT 1 FROM {table} WHERE {' AND '.join(f'{c} = ?' for (c,) in key)}"
+            unread = (entry for entry in entries if entry[-1] not in read)
+            lost = {
+                entry[-1] for entry in unread if not (backup and backup.value(sql, *entry[:-1]))
+            }
+            found.lost[table] = len(lost)
+            if table == "punches":
                 by_time, _ = indexes.get("punches_by_time", ([], False))
-                times = (entry[0] for entry in by_time if entry[-1] in rowids)
+                times = (entry[0] for entry in by_time if entry[-1] in lost)
                 found.lost_times = [time for time in times if isinstance(time, int)]
 
 
@@ -219,29 +206,19 @@ def _prepare_format_1(draft: Store, backup: Store, found: Salvage) -> None:
         found.gaps.add("schedules")
 
 
-def _mend_people(
-    draft: Store, backup: Store | None, indexes: dict[str, tuple[list[list[Any]], bool]]
-) -> None:
+def _mend_people(draft: Store, backup: Store | None, indexes: _Indexes) -> None:
     """The roster's indexes still tell who is deactivated, and name those who are in no backup."""
-    layout = _layout(draft, "people")
-    (key,), names = layout.key, [name for name, _, _ in layout.columns]
+    people = draft.db.table("people")
+    (key,), blank = people.pks, {column.name: "" for column in people.columns if column.notnull}
     ids = {entry[-1]: entry[0] for entry in indexes.get("people_by_id", ([], False))[0]}
-    sql = f"SELECT {', '.join(names)} FROM people WHERE {key} = ?"
+    sql = f"SELECT * FROM people WHERE {key} = ?"
     for entry in indexes.get("people_in_order", ([], False))[0]:
-        if len(entry) == 4 and not draft.value(sql, entry[3]):
+        if list(map(type, entry)) == [str, int, str, str] and not draft.value(sql, entry[3]):
             search, active, department, whose = entry
-            known = {"id": ids.get(whose, whose), "name": str(search).partition("\n")[0].title()}
-            known |= {key: whose, "department": department, "label": whose, "search": search}
-            row = [known.get(name, "" if needed else None) for name, _, needed in layout.columns]
-            earlier = backup and backup.db.execute(sql, (whose,)).fetchone()
-            # In format 1 the key is the ID, which may have passed to someone else.
-            if earlier and (key == "uuid" or search in earlier):
-                row = list(earlier)
-            row[names.index("active")] = active
-            draft.db.execute(
-                f"INSERT OR IGNORE INTO people ({', '.join(names)}) "
-                f"VALUES ({', '.join('?' * len(row))})",
-                row,
-            )
-        elif len(entry) == 4 and not entry[1]:
-            draft.db.execute(f"UPDATE people SET active = FALSE WHERE {key} = ?", (entry[3],))
+            row = {"id": ids.get(whose, whose), "name": search.partition("\n")[0].title()}
+            row |= {key: whose, "department": department, "label": whose, "search": search}
+            row = {name: row.get(name, "") for name in blank}
+            for earlier in backup.db.query(sql, [whose]) if backup else ():
+                # In format 1 the key is the ID, which may have passed to someone else.
+                row = earlier if key == "uuid" or earlier["search"] == search else row
+            people.insert(row | {"active": active})

@@ -90,7 +90,7 @@ class Life:
         self.crops.setdefault(person_id, set()).add(crop)
 
     def check_in(self, store, someone):
-        for day in range(self.random.choice([1, 1, 40])):
+        for day in range(self.random.choice([1, 1, 8])):
             punch(store, someone.id, self.now + day * DAY)
         self.now += day * DAY
 

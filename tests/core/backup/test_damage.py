@@ -10,12 +10,14 @@ from facedesk.core.people import pins
 from facedesk.core.people.roster import all_people, find_person, save_person, set_active
 from facedesk.core.privacy.erasure import erase_face
 from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Method, new_punch
 from facedesk.core.site import audit
 from facedesk.core.site.losses import describe_loss
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import make_backup
 from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.failures import DatabaseDamaged
+from facedesk.core.store.punches import add_punches
 from facedesk.core.system.errors import UserError
 from support.site import (
     DAY,
@@ -67,11 +69,11 @@ def busy(site):
         pins.set_badge(store, "1", "B-1")
         pins.set_badge(store, "2", "B-2")
         make_backup(site, "daily")
-        with store.transaction():
-            made = [punch(store, "1", NOW + day * DAY).id for day in range(1, 601)]
+        made = [new_punch("1", NOW + day * DAY, "UTC", None, Method.PIN) for day in range(1, 601)]
+        add_punches(store, made)
         set_active(store, "2", False)
         pins.set_badge(store, "1", None)
-    return made
+    return [it.id for it in made]
 
 
 def table_page_of(path, punch_id):

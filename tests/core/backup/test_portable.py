@@ -25,6 +25,7 @@ from support.site import (
     count,
     enrolled,
     files_holding,
+    from_release,
     move_to_new_computer,
     punch,
     run_sql,
@@ -140,6 +141,13 @@ def test_a_backup_needs_no_room_on_the_data_disk(site, tmp_path):
         store.refuse_writes()
         assert write_portable(store, tmp_path / "usb.facedesk", PASSPHRASE) == []
     assert restore(tmp_path / "new", tmp_path / "usb.facedesk", PASSPHRASE).people == 2
+
+
+def test_a_site_with_no_room_for_its_upgrade_is_backed_up_as_it_is(data, tmp_path):
+    backup_folder(from_release(data)).touch()
+    with open_for_backup(data) as store:
+        assert (store.format, write_portable(store, tmp_path / "usb", PASSPHRASE)) == (1, [])
+    assert restore(tmp_path / "new", tmp_path / "usb", PASSPHRASE).people > 5
 
 
 def test_a_portable_backup_of_the_first_release_restores_whole(site, tmp_path):

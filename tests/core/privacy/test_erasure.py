@@ -19,6 +19,7 @@ from facedesk.core.records.person import Person
 from facedesk.core.site import audit
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import Store
+from facedesk.core.store.erasures import Erasure, repeat_erasures
 from facedesk.core.system.errors import UserError
 from support.site import (
     DAY,
@@ -99,8 +100,9 @@ def test_no_stale_copy_survives_in_pages_that_were_rebalanced(store, data, any_s
         for person in people:
             save_person(store, person)
     with store.transaction():
-        for person in people[::3]:
-            erase_person(store, person.id)
+        erased = [find_person(store, person.id).uuid for person in people[::3]]
+        repeat_erasures(store, [Erasure(uuid, "", "person", "", uuid) for uuid in erased])
+    assert sweep(store)
     assert files_holding(data, [person.name[:16].encode() for person in people[::3]]) == []
 
 

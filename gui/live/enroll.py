@@ -16,7 +16,7 @@ from facedesk.core.people.enrollment import shots_from_photos
 from facedesk.core.people.roster import find_person
 from facedesk.core.people.shot_review import take_shot
 from facedesk.core.records.person import Person
-from facedesk.core.system.errors import UserError
+from facedesk.core.system.errors import UserError, describe
 from facedesk.core.system.language import tr, trn
 from facedesk.gui.live import questions
 from facedesk.gui.live.enroll_form import EnrollForm
@@ -29,7 +29,6 @@ from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import Banner
-from facedesk.gui.widgets.dialogs import describe
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.text import Label
 

@@ -15,7 +15,7 @@ from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.faces.vision.face import Image
 from facedesk.core.faces.vision.images import read_photo
 from facedesk.core.records.person import Person
-from facedesk.core.system.errors import UserError
+from facedesk.core.system.errors import UserError, describe
 from facedesk.core.system.language import tr
 from facedesk.gui.live.looks import watch
 from facedesk.gui.live.panel import Panel
@@ -26,7 +26,6 @@ from facedesk.gui.live.worker import PipelineThread
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import EmptyState
-from facedesk.gui.widgets.dialogs import describe
 from facedesk.gui.widgets.layout import STRETCH, Part, clear, column, row, scrolling
 from facedesk.gui.widgets.text import Label
 

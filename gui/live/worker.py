@@ -15,9 +15,8 @@ from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.recogniser import Recogniser
 from facedesk.core.faces.vision.camera import Frame
 from facedesk.core.site.opening import open_store
-from facedesk.core.system.errors import Cancelled, UserError
+from facedesk.core.system.errors import Cancelled, UserError, describe
 from facedesk.core.system.folders import Folders
-from facedesk.gui.widgets.dialogs import describe
 
 log = logging.getLogger(__name__)
 

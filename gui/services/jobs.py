@@ -12,10 +12,10 @@ from shiboken6 import isValid
 
 from facedesk.core.records.operator import Operator
 from facedesk.core.site.opening import Store, open_store
-from facedesk.core.system.errors import Cancelled, UserError
+from facedesk.core.system.errors import Cancelled, UserError, describe
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress
-from facedesk.gui.widgets.dialogs import Dialog, describe, show_error
+from facedesk.gui.widgets.dialogs import Dialog, show_error
 from facedesk.gui.widgets.styled_button import Kind, StyledButton
 
 log = logging.getLogger(__name__)

@@ -18,7 +18,7 @@ from facedesk.core.people.roster import count_people
 from facedesk.core.records.operator import Operator, Role
 from facedesk.core.site.desks import has_hub
 from facedesk.core.site.settings import is_set_up
-from facedesk.core.system.errors import UserError
+from facedesk.core.system.errors import UserError, describe
 from facedesk.core.system.folders import Folders
 from facedesk.core.system.logs import logging_to
 from facedesk.gui.pages.backups.recovery import open_or_recover
@@ -28,7 +28,6 @@ from facedesk.gui.services.translation import qt_translated
 from facedesk.gui.shell.instance import Instance
 from facedesk.gui.shell.upgrading import upgrade_shown
 from facedesk.gui.shell.window import Window
-from facedesk.gui.widgets.dialogs import describe
 from facedesk.gui.widgets.theme import apply_font, apply_theme
 
 log = logging.getLogger(__name__)

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from facedesk.core.people.operators import is_trivial, sign_in
 from facedesk.core.records.operator import Operator
+from facedesk.core.system.errors import describe
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.common.fields import Choice
 from facedesk.gui.services.context import Context
-from facedesk.gui.widgets.dialogs import Dialog, describe
+from facedesk.gui.widgets.dialogs import Dialog
 from facedesk.gui.widgets.keypad import Keypad
 
 _ABANDONED_MS: Final = 30_000

@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QWidget
 
-from facedesk.core.system.errors import UserError
-from facedesk.core.system.errors import describe as describe
+from facedesk.core.system.errors import UserError, describe
 from facedesk.core.system.language import tr
 from facedesk.gui.widgets.cards import TONE_ICONS, Banner
 from facedesk.gui.widgets.icons import Glyph

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget
 from facedesk.core.lab.encoders import go_back, previous_encoder
 from facedesk.core.lab.report import percent, save_report
 from facedesk.core.lab.site import Assessment, SiteReview, review_site
-from facedesk.core.system.errors import Cancelled
+from facedesk.core.system.errors import Cancelled, describe
 from facedesk.core.system.language import show_number, tr
 from facedesk.gui.pages.accuracy.views import Curves, EnrollAgain, LookAlikes, Overview
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.jobs import Job
 from facedesk.gui.widgets.buttons import Button, Segments
 from facedesk.gui.widgets.cards import Banner, EmptyState, Page
-from facedesk.gui.widgets.dialogs import choose_destination, describe
+from facedesk.gui.widgets.dialogs import choose_destination
 from facedesk.gui.widgets.layout import STRETCH, boxed, column, row
 from facedesk.gui.widgets.theme import Tone
 

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from facedesk.core.people.roster import find_person
 from facedesk.core.records.text import check_text
 from facedesk.core.site.opening import Store
-from facedesk.core.system.errors import Cancelled
+from facedesk.core.system.errors import Cancelled, describe
 from facedesk.core.system.language import later, show_number, tr
 from facedesk.core.system.progress import Progress
 from facedesk.gui.services.context import Context
-from facedesk.gui.widgets.dialogs import Dialog, choose_folder, describe, show_error
+from facedesk.gui.widgets.dialogs import Dialog, choose_folder, show_error
 from facedesk.gui.widgets.layout import STRETCH, row
 from facedesk.gui.widgets.table import Column, Rows, Table
 from facedesk.gui.widgets.text import Field, Label, Pill

@@ -15,12 +15,11 @@ from typing import Literal
 from facedesk.core.hours.corrections import correct
 from facedesk.core.people.merging import change_id, merge_people
 from facedesk.core.people.pins import set_badge
-from facedesk.core.records.operator import Role
+from facedesk.core.records.operator import Operator, Role
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Correction, Punch
+from facedesk.core.records.punch import Correction
 from facedesk.core.records.text import folded
 from facedesk.core.site import audit
-from facedesk.core.site.roles import require
 from facedesk.core.store import arrivals, punches, shots
 from facedesk.core.store import conflicts as stored
 from facedesk.core.store.conflicts import needs_comparing as needs_comparing
@@ -48,23 +47,24 @@ class Conflict:
 
 
 def list_conflicts(store: Store) -> list[Conflict]:
+    """Return those that the store's operator can do something about."""
     with store.snapshot():
         accepted = stored.accepted(store)
         found = (*_ids(store), *_faces(store), *_badges(store), *_punches(store))
-    return [conflict for conflict in found if conflict.key not in accepted]
+    return [one for one in found if one.key not in accepted and _is_for(store.operator, one)]
 
 
 def resolve_conflict(store: Store, key: str, choice: int) -> str:
-    """Take one of a conflict's choices, counted from 1, and return its label."""
-    require(store, Role.MANAGER)
+    """Take one of a conflict's choices, counted from 1, and return its label.
+
+    A choice needs the role that the same change would need anywhere else.
+    """
     with store.transaction():
         conflict = next((one for one in list_conflicts(store) if one.key == key.upper()), None)
         if conflict is None:
             raise UserError(tr("There is no conflict {}. It may have been resolved.").format(key))
         if not 1 <= choice <= len(conflict.choices):
             raise UserError(tr("Choose a number from 1 to {}.").format(len(conflict.choices)))
-        for person in conflict.people:
-            require(store, Role.MANAGER, person.department)
         conflict.choices[choice - 1].apply(store)
         arrivals.settle_ids(store)
         audit.record(store, "conflict_resolved", details={"conflict": conflict.key})
@@ -85,6 +85,13 @@ def merge_twins(store: Store) -> None:
                 if sum(bool(shots.shot_ids(store, twin.id)) for twin in twins) < 2:
                     _merge(twins, twins[0], store)
             arrivals.settle_ids(store)
+
+
+def _is_for(operator: Operator | None, conflict: Conflict) -> bool:
+    if operator is None or (conflict.kind != "punch" and operator.may(Role.RECEPTION)):
+        return True
+    manages = all(operator.may(Role.MANAGER, person.department) for person in conflict.people)
+    return manages and conflict.kind != "badge"
 
 
 def _ids(store: Store) -> Iterator[Conflict]:
@@ -170,10 +177,11 @@ def _keep_badge(people: Sequence[Person], keeper: Person, store: Store) -> None:
 def _keep_correction(
     rivals: Sequence[Correction], kept: Correction, punch_id: str, store: Store
 ) -> None:
-    author = store.operator.name if store.operator else tr("Admin")
     for fix in rivals:
         if fix.added and fix != kept:
-            correct(store, fix.added, None, author, tr("Corrected at two desks"), datetime.now(UTC))
+            correct(
+                store, fix.added, None, "Admin", tr("Corrected at two desks"), datetime.now(UTC)
+            )
     if kept.added:
         stored.accept(store, _key(f"{punch_id} {kept.added.id}", ()))
 
@@ -181,12 +189,12 @@ def _keep_correction(
 def _outcome(fix: Correction) -> str:
     if fix.added is None:
         return tr("Void it ({author}: {reason})").format(author=fix.author, reason=fix.reason)
-    words = tr("Keep {punch} ({author}: {reason})")
-    return words.format(punch=_shown(fix.added), author=fix.author, reason=fix.reason)
-
-
-def _shown(punch: Punch) -> str:
-    return f"{show_moment(punch.local)} {punch.direction or ''}".strip()
+    words = (
+        tr("Keep the check-out at {time} ({author}: {reason})")
+        if fix.added.direction and fix.added.direction.leaves
+        else tr("Keep the check-in at {time} ({author}: {reason})")
+    )
+    return words.format(time=show_moment(fix.added.local), author=fix.author, reason=fix.reason)
 
 
 def _named(person: Person) -> str:

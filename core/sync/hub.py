@@ -63,13 +63,12 @@ class Hub:
             self._db.execute("SELECT pg_advisory_xact_lock(%s)", (_TURN + 1,))
             expected = self.heading
             if expected is None:
-                self._create_tables()
+                self._db.execute((RESOURCES / "hub.sql").read_bytes())
             self._db.execute("LOCK facedesk_site IN EXCLUSIVE MODE")
             if self.read_heading() != expected:
                 raise HubMoved
             if afresh:
-                self._db.execute("DROP TABLE IF EXISTS facedesk_desks, facedesk_entries")
-                self._create_tables()
+                self._db.execute("TRUNCATE facedesk_desks, facedesk_entries")
             self._db.execute("DELETE FROM facedesk_site")
             self._db.execute("INSERT INTO facedesk_site VALUES (%s, %s, %s)", heading)
             self._db.execute("NOTIFY facedesk")
@@ -186,9 +185,6 @@ class Hub:
         own = self._db.info.backend_pid
         notices = list(self._db.notifies(timeout=seconds, stop_after=1))
         return any(notice.pid != own for notice in notices)
-
-    def _create_tables(self) -> None:
-        self._db.execute((RESOURCES / "hub.sql").read_bytes())
 
     def _expected(self) -> tuple[int, bytes]:
         if self.heading is None:

@@ -5,7 +5,6 @@ from typing import Final
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from facedesk.core.records.operator import Role
 from facedesk.core.site.desks import count_waiting, desk_problems, has_hub
 from facedesk.core.site.opening import Store
 from facedesk.core.system.language import show_number, tr, trn
@@ -39,6 +38,7 @@ class HubStatus(QWidget):
     def start(self) -> None:
         self._context.changed.connect(self._show)
         self._context.hub.changed.connect(self._show)
+        self._context.operator_changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
@@ -82,7 +82,7 @@ class HubStatus(QWidget):
     def _open_conflicts(self) -> None:
         from facedesk.gui.pages.desks.conflicts import ConflictsDialog
 
-        if self._lock.unlock([Role.MANAGER]):
+        if self._lock.unlock():
             ConflictsDialog(self, self._context).ask()
 
     def _show_conflicts(self, count: int) -> None:

@@ -1,6 +1,7 @@
 """The commands, with each desk's keys in a home folder of its own."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -11,12 +12,12 @@ from facedesk.core.site.opening import open_store
 from facedesk.core.store.people import all_people
 from facedesk.core.sync import connection
 from facedesk.core.sync.errors import HubUnreachable
-from facedesk.core.sync.exchange import Exchange
+from facedesk.core.sync.exchange import Exchange, exchange_once
 from facedesk.core.sync.hub import open_hub
 from facedesk.core.sync.sharing import join_site
 from facedesk.core.system.errors import Cancelled
 from support.data import ROOT
-from support.desks import add, contents, punch
+from support.desks import add, contents, punch, settle
 from support.hub import PASSPHRASE, PASSWORD, Server, free_port, sql
 
 ADA, BEN = 10, 5
@@ -172,6 +173,21 @@ def test_two_copies_of_a_site_from_the_first_release_become_one(at, hub, tmp_pat
         )
         assert front.desk_id != side.desk_id
         assert audit.find_tampering(side) is None
+
+
+def test_two_exchanges_at_once_on_one_desk_lose_nothing(doors):
+    front, side = doors
+
+    def punch_and_send(person_id):
+        with open_store(front.folder) as store:
+            for hours in range(12):
+                punch(store, person_id, hours)
+                exchange_once(store)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(punch_and_send, "12"))
+    settle(front, side)
+    assert len(contents(side)["punches"]) == 24
 
 
 def test_a_cancelled_join_leaves_the_desk_and_the_hub_as_they_were(doors, hub, new_desk):

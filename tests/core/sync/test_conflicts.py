@@ -4,11 +4,14 @@ import pytest
 
 from facedesk.core.faces import face_data
 from facedesk.core.hours.corrections import correct
+from facedesk.core.hours.reading import report
 from facedesk.core.people import pins
 from facedesk.core.people.merging import change_id
 from facedesk.core.people.roster import find_person, search_people
 from facedesk.core.privacy.erasure import erase_person
-from facedesk.core.records.punch import Method, new_punch
+from facedesk.core.records.days import Days
+from facedesk.core.records.operator import Operator, Role
+from facedesk.core.records.punch import Direction, Method, new_punch
 from facedesk.core.store.punches import latest_punches
 from facedesk.core.sync.conflicts import list_conflicts, resolve_conflict
 from facedesk.core.sync.exchange import exchange_once
@@ -117,6 +120,22 @@ def test_a_punch_corrected_twice_keeps_both_until_one_is_chosen(doors, minutes, 
     assert len(contents(doors[0])["corrections"]) == 2
     choose(doors, conflict, author)
     assert [made.time.minute for made in standing(doors[0])] == left
+
+
+def test_until_then_only_the_shorter_stay_is_paid_and_only_its_manager_can_choose(doors):
+    front, _ = doors
+    punch(front, "1", 8, Direction.OUT)
+    correct_at_both(doors, (6, 30))
+    conflict = the_conflict(doors)
+    lines = report(front, Days(MORNING.date(), MORNING.date()), datetime.now(UTC)).lines
+    assert [(stay.paid / 3600, bool(stay.flag)) for stay in lines] == [(0, True), (7.5, False)]
+    for role, departments in ((Role.RECEPTION, ()), (Role.MANAGER, ("Stores",))):
+        front.operator = Operator("", "Sam", role, departments)
+        with pytest.raises(UserError, match="no conflict"):
+            resolve_conflict(front, conflict.key, 1)
+    front.operator = Operator("", "Sam", Role.MANAGER)
+    resolve_conflict(front, conflict.key, 1)
+    assert list_conflicts(front) == []
 
 
 def test_a_punch_voided_at_two_desks_makes_no_conflict(doors):

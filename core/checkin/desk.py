@@ -18,7 +18,8 @@ from facedesk.core.faces.pipeline import Scene
 from facedesk.core.faces.vision.quality import Hint
 from facedesk.core.people.pins import check_badge, check_pin
 from facedesk.core.people.rate_limit import WrongPin
-from facedesk.core.people.roster import find_person
+from facedesk.core.people.roster import find_person, find_typed, has_automatic_digits
+from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Direction, Method
 from facedesk.core.records.text import normal_id
 from facedesk.core.records.visitor import Visitor
@@ -40,6 +41,8 @@ class Desk(DeskState):
         self._passed: tuple[str, ...] = ()
         """The look-alikes whose score reached the threshold, for the face now at the keypad."""
         self._rejected: set[str] = set()
+        self._full_id: dict[str, str] = {}
+        """The automatic ID whose digits were typed last."""
         self._refusal: Result | None = None
         self._seen = self._noted = self._button_pressed = float("-inf")
 
@@ -47,7 +50,8 @@ class Desk(DeskState):
     def claimed(self) -> str | None:
         """At a site that asks for the ID first, the one person to compare faces with."""
         asked = self._wants_id and self.screen is Screen.PIN
-        return normal_id(self.form.person_id) if asked else None
+        typed = normal_id(self.form.person_id)
+        return self._full_id.get(typed, typed) if asked else None
 
     def hint(self, scene: Scene) -> str:
         if self._shows_card_without_face or not self._is_watching:
@@ -88,11 +92,17 @@ class Desk(DeskState):
             method = Method.FACE_AND_PIN if person.id in passed else Method.PIN
             return recording.check_in(store, person.id, method, now)
 
+        def complete(person: Person | None) -> None:
+            self._full_id = {normal_id(text): person.id} if person else {}
+            self._host.show()
+
         if self.screen is Screen.PIN:
             self._write(work, self._greet_typist, lambda error: self.ask_id(problem=str(error)))
         else:
             note = tr("Or just look at the camera.") if self._wants_id else ""
             self._open(Form(Screen.PIN, note, person_id=text))
+            if self._wants_id and has_automatic_digits(text):
+                self._host.write(lambda store: find_typed(store, text), complete, _pass)
 
     def scan(self, code: str, typed: str, otherwise: Callable[[], object] | None = None) -> None:
         """Take a badge, whatever is on screen. If it is nobody's, `otherwise` replaces the card."""

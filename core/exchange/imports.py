@@ -164,7 +164,7 @@ def _plan_punches(store: Store, blank: Preview, now: datetime, progress: Progres
         held: Mapping[int, int] = held_back(found, refused, zone) if refused else {}
         recorded = stored.recorded(store, uuid, found[0][0], found[-1][0]) if found else ()
         plan.settle((person_id, uuid), found, held, recorded)
-    changes = by_row(plan.changes) if table.has_shifts else plan.changes
+    changes = by_row(plan.changes) if read.several_a_row else plan.changes
     table.notes += _warnings(store, plan, now)
     return replace(blank, changes=sorted(read.changes + changes, key=attrgetter("row")), plan=plan)
 

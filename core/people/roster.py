@@ -1,5 +1,6 @@
 """Adding people to the roster and changing them."""
 
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,6 +35,7 @@ __all__ = [
     "find_person",
     "find_typed",
     "get_person",
+    "has_automatic_digits",
     "is_automatic",
     "next_free_id",
     "save_person",
@@ -84,6 +86,10 @@ def automatic_id(is_taken: Callable[[str], bool]) -> str:
 
 def is_automatic(person_id: str) -> bool:
     return person_id.startswith(AUTOMATIC)
+
+
+def has_automatic_digits(typed: str) -> bool:
+    return re.fullmatch(r"\d{6}", typed.strip()) is not None
 
 
 def find_typed(store: Store, typed: str) -> Person | None:

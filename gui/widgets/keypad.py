@@ -28,7 +28,7 @@ class Letters(QWidget):
         self._fields = fields
         self._capitals = False
         self._keys: list[Button] = []
-        lines = ("1234567890", "qwertyuiop", "asdfghjkl'", "zxcvbnm")
+        lines = ("1234567890", "qwertyuiop", "asdfghjkl'", "zxcvbnm-")
         rows = [row(*map(self._letter, line), gap=3) for line in lines]
         rows[-1].insertWidget(0, _key("", self._shift, tr("Shift"), "arrow-fat-up"))
         rows[-1].addWidget(_key("", self._erase, tr("Delete"), "backspace"))

@@ -13,7 +13,7 @@ from facedesk.core.exchange.reading.changes import Change, Choices, RowOutcome, 
 from facedesk.core.exchange.reading.columns import TIME_FIELDS, Table
 from facedesk.core.exchange.reading.holding import Found, Refused
 from facedesk.core.exchange.reading.identity import WHO, whose
-from facedesk.core.exchange.reading.shifts import read_shift
+from facedesk.core.exchange.reading.shifts import lists_times, read_list, read_shift
 from facedesk.core.exchange.reading.states import read_states
 from facedesk.core.exchange.reading.tables import clean, clean_code
 from facedesk.core.exchange.reading.times import (
@@ -40,6 +40,7 @@ class PunchFile:
     found: defaultdict[str, list[Found]] = field(default_factory=lambda: defaultdict(list))
     refused: defaultdict[str, list[Refused]] = field(default_factory=lambda: defaultdict(list))
     changes: list[Change] = field(default_factory=list)
+    several_a_row: bool = False
 
 
 def read_punches(
@@ -73,7 +74,10 @@ def read_punches(
             read.refused[person_id].append(Refused(number, _date_of(row, table, order)))
 
     shifts = table.has_shifts
-    states = read_states(table, times) if "direction" in places and not shifts else None
+    listed = places.keys() >= {"date", "time"} and lists_times(table.values(places["time"]))
+    read.several_a_row = shifts or listed
+    stated = "direction" in places and not read.several_a_row
+    states = read_states(table, times) if stated else None
     state, found, spills, placed = places.get("direction", 0), read.found, table.spilling, 0
     for number, row in _watched(table, progress):
         owner = person(naming(row))
@@ -84,7 +88,7 @@ def read_punches(
                 cells = {name: clean(row[at]) for name, at in places.items()}
                 punches, has_break = read_shift(cells, times, table.title(places.get("break", 0)))
                 if not punches:
-                    no_times = tr("The row has no times.")
+                    no_times = tr("The row has no time worked.")
                     read.changes.append(
                         Change(number, _label(row, table), RowOutcome.UNCHANGED, no_times)
                     )
@@ -94,6 +98,10 @@ def read_punches(
             elif shifts:
                 found[owner] += [(time, number, direction) for time, direction in punches]
                 placed += has_break
+            elif listed:
+                found[owner] += [
+                    (at, number, None) for at in read_list(*written_time(row, places), times)
+                ]
             elif states is None or row[state] in states:
                 time = times.read(*written_time(row, places))
                 found[owner].append((time, number, states[row[state]] if states else None))

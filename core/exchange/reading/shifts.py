@@ -1,12 +1,12 @@
-"""A row for a whole shift, with columns for in and out."""
+"""A row for a whole shift: with columns for in and out, or a list of times in one cell."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Final
 
 from facedesk.core.exchange.reading.columns import TIME_FIELDS
-from facedesk.core.exchange.reading.layouts import is_blank
+from facedesk.core.exchange.reading.layouts import is_blank, key, meanings
 from facedesk.core.exchange.reading.times import CLOCK, Times
 from facedesk.core.records.punch import Direction
 from facedesk.core.system.errors import UserError
@@ -16,8 +16,13 @@ LONGEST_NIGHT: Final = 16 * 3600
 """With no date of its own, an earlier time is on the next day, unless the shift gets longer."""
 
 _NEXT_DAY: Final = re.compile(r" ?\(?\+1 ?(?:d|day)?\)?$")
+_LISTED: Final = re.compile(r"(?<=[\dMm])[,;\s]+(?=\d\d?:)")
 _DIRECTIONS: Final = {"in": Direction.IN, "out": Direction.OUT}
 _BREAKS: Final = {"break_start": Direction.BREAK, "break_end": Direction.IN}
+
+
+def lists_times(cells: Iterable[str]) -> bool:
+    return any(CLOCK.match(parts[0]) for parts in map(_LISTED.split, cells) if parts[1:])
 
 
 def read_shift(
@@ -25,7 +30,9 @@ def read_shift(
 ) -> tuple[list[tuple[int, Direction | None]], bool]:
     """Return a row's punches in order, and whether a break was placed by its length alone."""
     written = {name: cells[name] for name in TIME_FIELDS if not is_blank(cells.get(name, ""))}
-    if all(re.fullmatch(r"0?0:00(:00)?", cell) for cell in written.values()):
+    # Time trackers give a break a row of its own, like any other entry.
+    is_break = meanings("direction").get(key(cells.get("direction", ""))) == "break"
+    if is_break or all(re.fullmatch(r"0?0:00(:00)?", cell) for cell in written.values()):
         return [], False
     punches: list[tuple[int, Direction | None]] = []
     day, guessed = cells.get("date", ""), False
@@ -53,6 +60,14 @@ def read_shift(
         raise UserError(tr('The break, "{}", is as long as the shift.').format(cells["break"]))
     leaves = start + (end - start - pause) // 120 * 60
     return [punches[0], (leaves, Direction.BREAK), (leaves + pause, Direction.IN), punches[1]], True
+
+
+def read_list(cell: str, day: str, times: Times) -> list[int]:
+    """Read a day's punches from one cell, as in "08:00, 12:00, 13:00, 17:00"."""
+    found = [times.read(clock, day) for clock in _LISTED.split(cell.strip(" ,;"))]
+    if found != sorted(found):
+        raise UserError(tr('The times in "{}" are not in order.').format(cell[:80]))
+    return found
 
 
 def _check_length(

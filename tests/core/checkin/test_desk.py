@@ -12,6 +12,7 @@ from facedesk.core.checkin.visitors import visitors_on_site
 from facedesk.core.faces.matching.verdict import Candidate, Outcome, Verdict
 from facedesk.core.faces.pipeline import Scene
 from facedesk.core.faces.vision.face import Box
+from facedesk.core.people.merging import change_id
 from facedesk.core.people.pins import set_badge, set_pin
 from facedesk.core.people.roster import save_person
 from facedesk.core.records.person import Person
@@ -270,6 +271,14 @@ def test_with_the_id_first_only_the_person_claimed_can_match(lobby):
     assert (lobby.desk.claimed, lobby.punches) == ("2", [])
     lobby.step_up(BEN)
     assert (lobby.desk.claimed, lobby.punches) == (None, [("2", "in", "id+face")])
+
+
+def test_with_the_id_first_an_automatic_ids_digits_are_enough(lobby):
+    change_settings(lobby.store, recognition="id-then-face")
+    change_id(lobby.store, "2", "FD-482913")
+    lobby.desk.ask_id()
+    lobby.type("482913")
+    assert lobby.desk.claimed == "FD-482913"
 
 
 def test_someone_past_their_last_day_is_refused_politely(lobby):

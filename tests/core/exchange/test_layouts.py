@@ -141,6 +141,16 @@ def test_real_layouts_give_the_right_hours(facedesk, name, hours):
         ),
         ("id,date,in,out\n41,2026-03-02,22:00,06:00+1", NIGHT),
         ("Personalnummer;Datum;Kommen;Gehen\n41;02.03.2026;08:00;16:00", DAY),
+        ('Employee ID,Date,Times,Time\n41,2026-03-02,2,"08:00:00,16:00:00"', BARE),
+        (
+            "User,Type,Start Date,Start Time,End Time\n"
+            "Ina Roth,Regular,2026-03-02,08:00,16:00\nIna Roth,Break,2026-03-02,16:00,16:30",
+            DAY,
+        ),
+        (
+            "41\t2026-03-02 08:00:00\t1\t0\t1\t0\n5\t2026-03-02 16:00:00\t1\t1\t1\t0",
+            ["41 02 08:00 in", "5 02 16:00 out"],
+        ),
         ("id,date,in,am/pm,out,am/pm\n41,2026-03-02,8:00,AM,4:00,PM", DAY),
         ("id,date,in,out,break out,break in\n41,2026-03-02,08:00,17:00,12:00,13:00", LUNCH),
         (

@@ -46,8 +46,8 @@ def reset_admin_pin(
 def reset_faces(
     context: typer.Context,
     yes: Yes = False,
-    no_keyring: Annotated[
-        bool, typer.Option("--no-keyring", help="This computer has never had a keyring.")
+    vouched: Annotated[
+        bool, typer.Option("--key-is-gone", help="Also if no keyring answers to confirm it.")
     ] = False,
 ) -> None:
     """When the face key is lost for good: erase all faces, so that people can enroll again."""
@@ -55,7 +55,7 @@ def reset_faces(
 
     make_sure(yes, tr("Erase every face for good? People, PINs and time records are kept."))
     with site(context) as store:
-        tell(tr("Faces erased: {}.").format(erase_all_faces(store, no_keyring=no_keyring)))
+        tell(tr("Faces erased: {}.").format(erase_all_faces(store, vouched=vouched)))
 
 
 @reset.command("pins")

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -16,10 +16,11 @@ from facedesk.core.site import audit
 from facedesk.core.site.keys import check_lost
 from facedesk.core.site.roles import require
 from facedesk.core.store import desks, erasures, names, shots
-from facedesk.core.store.backups import damaged_databases, every_copy, upgraded
+from facedesk.core.store.backups import damaged_databases, every_copy
 from facedesk.core.store.credentials import operators
 from facedesk.core.store.database import Store, files_lock, stamp
 from facedesk.core.store.erasures import Erasure, Scope
+from facedesk.core.store.migrations import is_outdated, migrate
 from facedesk.core.store.people import all_people, find_person, get_person
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
@@ -86,10 +87,10 @@ def erase_face_if_held(store: Store, person_id: str, reason: Reason) -> None:
         erase_face(store, person_id, reason)
 
 
-def erase_all_faces(store: Store, *, no_keyring: bool = False) -> int:
+def erase_all_faces(store: Store, *, vouched: bool = False) -> int:
     """Give up on a lost face key: erase every face, so that the next enrollment makes a new key."""
     require(store, Role.ADMIN)
-    check_lost(store, "face key", no_keyring=no_keyring)
+    check_lost(store, "face key", vouched=vouched)
     with store.transaction():
         enrolled = shots.last_shot_times(store, datetime.now(UTC))
         for person_id in enrolled:
@@ -102,25 +103,27 @@ def erase_all_faces(store: Store, *, no_keyring: bool = False) -> int:
 def find_erasable(store: Store, person_id: str) -> Person:
     """Return the person with this ID, even if a restore has left them only in a backup."""
     if not find_person(store, person_id):
-        for person in dropped_people(store, upgrade=True):
-            if person.id == normal_id(person_id):
+        typed = normal_id(person_id.encode(errors="replace").decode())
+        with files_lock(store.folder):
+            for path in every_copy(store.folder):
+                with suppress(UserError), Store(path) as copy:
+                    if is_outdated(copy) and erasures.has_id(copy, typed):
+                        migrate(copy)
+        for person in dropped_people(store):
+            if person.id == typed:
                 return person
     return get_person(store, person_id)
 
 
-def dropped_people(store: Store, *, upgrade: bool = False) -> list[Person]:
-    """Return those who are only in a backup. One of an older format counts only with `upgrade`."""
-    found: dict[str, Person] = {}
-    known = erasures.people_in(store)
+def dropped_people(store: Store) -> list[Person]:
+    """Return those who are only in a backup, of the backups that are in the newest format."""
+    found, known = [], erasures.people_in(store)
     for path in every_copy(store.folder):
-        with ExitStack() as stack, suppress(UserError):
-            if upgrade:
-                stack.enter_context(files_lock(store.folder))
-            copy = stack.enter_context(upgraded(path) if upgrade else Store(path))
-            if copy.format == store.format:
-                found |= {it.uuid: it for it in all_people(copy) if it.uuid not in known}
-                known |= found.keys()
-    return list(found.values())
+        with suppress(UserError), Store(path) as copy:
+            if not is_outdated(copy):
+                found += [person for person in all_people(copy) if person.uuid not in known]
+                known.update(person.uuid for person in found)
+    return found
 
 
 def _in_backups(store: Store, person: Person) -> tuple[set[str], set[str], int]:
@@ -132,7 +135,7 @@ def _in_backups(store: Store, person: Person) -> tuple[set[str], set[str], int]:
     here = erasures.people_in(store)
     for path in every_copy(store.folder):
         with suppress(UserError), Store(path) as copy:
-            if copy.format == store.format:
+            if not is_outdated(copy):
                 known_as.add(erasures.name_of(copy, person.uuid) or person.name)
                 twin = get_person(copy, person.id)
                 if folded(twin.name) == folded(person.name) and twin.uuid not in here - uuids:

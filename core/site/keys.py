@@ -38,8 +38,8 @@ class KeyLost(KeyUnavailable):
     """The place where a key was kept could be read, and the key is not there."""
 
 
-class _NoKeyring(KeyUnavailable):
-    """No keyring answers: there is none, or this login cannot reach it."""
+class _OutOfReach(KeyUnavailable):
+    """This login cannot see where the key may be, and only the user can know that it is gone."""
 
 
 def key_name(key: bytes) -> str:
@@ -55,31 +55,7 @@ def face_key(store: Store) -> bytes:
     """Return the key to this site's faces, or raise `KeyUnavailable`."""
     name = store.fact("face key")
     if name not in store.keys:
-        # A site on a full disk is backed up without being upgraded.
-        place = store.desk_fact(_PLACE) if store.format > 1 else ""
-        try:
-            key = find_key(name)
-        except _NoKeyring:
-            if place != _place(name, "file"):
-                raise
-            key = None
-        if key is None:
-            if place.startswith(name) and place not in (_place(name, "file"), _place(name, "ring")):
-                raise KeyUnavailable(
-                    tr(
-                        "The key that protects this site's faces belongs to another user of this "
-                        "computer. Log in as the desk's own user."
-                    )
-                )
-            raise KeyLost(
-                tr(
-                    "The key that protects this site's faces cannot be found. PIN check-in and "
-                    "the attendance records are not affected. In Settings, Backups, take the key "
-                    "from a portable backup, or erase all faces and enroll again (commands: "
-                    "restore FILE --keys-only, or reset faces)."
-                )
-            )
-        store.keys[name] = key
+        store.keys[name] = _from_file(face_key_folder(), name) or _face_key_elsewhere(store, name)
     return store.keys[name]
 
 
@@ -94,11 +70,13 @@ def ensure_face_key(store: Store) -> None:
 
 
 def note_face_key(store: Store) -> None:
-    """Note where the face key is now, so that its loss can be told from a keyring's silence."""
+    """Note where the face key is, so that its loss can be told from a keyring's silence.
+
+    The keyring is not asked: a locked one may wait for its password, and a punch must not.
+    """
     name = store.fact("face key")
     if name and not store.desk_fact(_PLACE).startswith(name):
         with suppress(UserError):
-            face_key(store)
             where = "file" if _from_file(face_key_folder(), name) else "ring"
             store.set_desk_fact(_PLACE, _place(name, where))
 
@@ -120,12 +98,7 @@ def keep_face_key(key: bytes) -> None:
 
 def find_key(name: str) -> bytes | None:
     """Return a key from `keep_face_key`. Raise `KeyUnavailable` if a place cannot be read."""
-    if key := _from_file(face_key_folder(), name):
-        return key
-    if (key := _from_keyring(name)) and not USE_KEYRING:
-        with suppress(StorageError):
-            _to_file(face_key_folder(), key)
-    return key
+    return _from_file(face_key_folder(), name) or (_from_keyring(name) if USE_KEYRING else None)
 
 
 def forget_face_key(store: Store) -> None:
@@ -178,10 +151,10 @@ def key_problems(store: Store) -> dict[str, KeyUnavailable]:
     return problems
 
 
-def check_lost(store: Store, name: str, *, no_keyring: bool = False) -> None:
+def check_lost(store: Store, name: str, *, vouched: bool = False) -> None:
     """Raise `UserError` unless this one of `KEYS` is known to be gone.
 
-    `no_keyring` is the user's word that the key was never in a keyring that now does not answer.
+    `vouched` is the user's word for that, where the key's place is out of reach.
     """
     problem = key_problems(store).get(name)
     if problem is None:
@@ -190,8 +163,41 @@ def check_lost(store: Store, name: str, *, no_keyring: bool = False) -> None:
         raise UserError(
             tr("Nothing was erased. The other desks have the key: join the site again.")
         )
-    if not isinstance(problem, KeyLost) and not (no_keyring and isinstance(problem, _NoKeyring)):
+    if not isinstance(problem, KeyLost) and not (vouched and isinstance(problem, _OutOfReach)):
         raise UserError(tr("Nothing was erased, as the key may still exist. {}").format(problem))
+
+
+def _face_key_elsewhere(store: Store, name: str) -> bytes:
+    """Ask the keyring, where format 1 kept the key on every system, or say why there is no key."""
+    # A site on a full disk is backed up without being upgraded.
+    place = store.desk_fact(_PLACE) if store.format > 1 else ""
+    try:
+        key = _from_keyring(name)
+    except _OutOfReach:
+        if place != _place(name, "file"):
+            raise
+        key = None
+    if key:
+        if not USE_KEYRING:
+            with suppress(StorageError):
+                _to_file(face_key_folder(), key)
+        return key
+    if place.startswith(name) and place not in (_place(name, "file"), _place(name, "ring")):
+        raise _OutOfReach(
+            tr(
+                "The key that protects this site's faces was kept by another user. Log in as the "
+                "desk's own user, or take the key from a portable backup (restore FILE "
+                "--keys-only). If that account is gone, so is the key (reset faces --key-is-gone)."
+            )
+        )
+    raise KeyLost(
+        tr(
+            "The key that protects this site's faces cannot be found. PIN check-in and the "
+            "attendance records are not affected. In Settings, Backups, take the key from a "
+            "portable backup, or erase all faces and enroll again (commands: restore FILE "
+            "--keys-only, or reset faces)."
+        )
+    )
 
 
 def _place(name: str, where: str) -> str:
@@ -215,12 +221,12 @@ def _from_keyring(name: str) -> bytes | None:
         ) from error
     except Exception as error:
         _log.debug("No keyring gave the key: %r", error)
-        raise _NoKeyring(
+        raise _OutOfReach(
             tr(
                 "The key that protects this site's faces cannot be found, and the system keyring "
                 "does not answer. Try again from the desktop, or take the key from a portable "
                 "backup (restore FILE --keys-only). If this computer never had a keyring, the key "
-                "is lost (reset faces --no-keyring). PIN check-in is not affected."
+                "is lost (reset faces --key-is-gone). PIN check-in is not affected."
             )
         ) from error
 

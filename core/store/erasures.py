@@ -66,6 +66,11 @@ def people_in(store: Store) -> set[str]:
     return {uuid for (uuid,) in rows}
 
 
+def has_id(store: Store, person_id: str) -> bool:
+    """Has anyone this staff ID? This can be asked of any format."""
+    return bool(store.value("SELECT 1 FROM people WHERE id = ?", person_id))
+
+
 def name_of(store: Store, uuid: str) -> str | None:
     name: str | None = store.value("SELECT name FROM people WHERE uuid = ?", uuid)
     return name

@@ -190,7 +190,8 @@ def only_copies(store: Store) -> set[tuple[str, str]]:
         theirs = {name for (name,) in store.db.execute(sql, (table.name,))}
         is_record = table.name in ("people", "visits") or "person" in table.columns
         is_face = "generation" in table.columns and table.name != "consents"
-        if is_record and not is_face and table.name not in HISTORY and set(table.key) <= theirs:
+        is_record &= not is_face and table.name not in (*HISTORY, "credentials")
+        if is_record and set(table.key) <= theirs:
             key = f"json_array({', '.join(table.key)})"
             tests = [test for column, test in _NOT_WITHDRAWN.items() if column in theirs]
             rows = " AND ".join((_only_theirs(table), *tests))

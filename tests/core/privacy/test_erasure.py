@@ -17,6 +17,7 @@ from facedesk.core.privacy.export import export_person
 from facedesk.core.privacy.sweeping import sweep
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
+from facedesk.core.site.opening import open_store
 from facedesk.core.store.backups import backup_folder, list_backups, make_backup
 from facedesk.core.store.database import Store
 from facedesk.core.store.erasures import Erasure, repeat_erasures
@@ -29,7 +30,9 @@ from support.site import (
     count,
     enrolled,
     files_holding,
+    from_release,
     punch,
+    run_sql,
     stored_pieces,
 )
 
@@ -177,6 +180,19 @@ def test_someone_whom_a_restore_dropped_is_erased_from_the_backup_made_before_it
     receipt = erase_person(store, ID)
     assert (receipt.name, receipt.shots, audit.find_tampering(store)) == (NAME, 2, None)
     assert files_holding(data, traces) == []
+
+
+def test_someone_who_is_only_in_a_backup_of_format_1_is_erased_and_a_typo_changes_nothing(data):
+    stranger = "INSERT INTO people VALUES ('QX', 'Zebulon', '', TRUE, '', 'zebulon')"
+    old = make_backup(from_release(data), "before-restore").path
+    run_sql(old, stranger)
+    with open_store(data) as store:
+        before = old.read_bytes()
+        with pytest.raises(UserError, match="Nobody has the ID"):
+            erase_person(store, "QY")
+        assert old.read_bytes() == before
+        assert erase_person(store, "QX").name == "Zebulon"
+    assert files_holding(data, [b"ebulon"]) == []
 
 
 def test_an_export_holds_a_persons_rows_from_every_table(store, pieces, tmp_path):

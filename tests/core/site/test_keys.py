@@ -96,10 +96,18 @@ def test_where_the_keyring_stays_locked_after_a_power_cut_faces_still_work(
     monkeypatch.setattr(keys, "USE_KEYRING", True)
     from_release(data)
     monkeypatch.setattr(keys, "USE_KEYRING", False)
-    open_store(data).close()
-    system_keyring.locked = True
+    for system_keyring.locked in (False, True):
+        with open_store(data) as store:
+            assert dict(face_data.templates(store, "test"))["007"] == b"template Ann Day"
+
+
+def test_opening_a_site_never_asks_the_keyring(data, system_keyring, monkeypatch, tmp_path):
+    """A locked one may wait for its password."""
+    from_release(data)
+    move_to_new_computer(monkeypatch, tmp_path / "new")
+    monkeypatch.setattr(system_keyring, "get_password", lambda *_: pytest.fail("It was asked"))
     with open_store(data) as store:
-        assert dict(face_data.templates(store, "test"))["007"] == b"template Ann Day"
+        assert punch(store, "2", NOW)
 
 
 CAMERA = "rtsp://admin:hunter2@192.0.2.1/live"

@@ -18,6 +18,7 @@ from facedesk.core.site.roles import require
 from facedesk.core.store import punches
 from facedesk.core.store.database import Store
 from facedesk.core.system.language import show_time, tr
+from facedesk.core.system.progress import Progress, unwatched
 
 _HOUR: Final = 3600
 
@@ -35,6 +36,28 @@ def current_stays(scope: Scope, days: Days) -> list[Stay]:
     (person,) = scope.people
     months = live_stays(scope, days)
     return [stay for part, found in months for stay in found[person.uuid] if stay.date in part]
+
+
+def exceptions(
+    store: Store,
+    days: Days,
+    now: datetime,
+    person_id: str | None = None,
+    department: str | None = None,
+    progress: Progress = unwatched,
+) -> list[Stay]:
+    """Return the stays of these workdays that still need correcting, by person and time."""
+    with store.snapshot():
+        scope = Scope.chosen(store, now, person_id, department)
+        found = [
+            stay
+            for part, stays in live_stays(scope, days, progress)
+            for own in stays.values()
+            for stay in own
+            if stay.flag in FAULTS and stay.workday in part and scope.counts(stay.person, stay.date)
+        ]
+    places = {person.uuid: place for place, person in enumerate(scope.people)}
+    return sorted(found, key=lambda stay: (places[stay.person.uuid], stay.time))
 
 
 def suggest(store: Store, stay: Stay, now: datetime) -> list[Fix]:

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import cache
+from itertools import groupby
 from typing import Any, Final, Literal
 
-from facedesk.core.hours.pay import Workday
+from facedesk.core.hours.pay import Workday, added_up
 from facedesk.core.hours.scope import Scope
 from facedesk.core.hours.stays import Flag, Stay
 from facedesk.core.records.days import Days
@@ -61,6 +62,11 @@ class Closed:
         found: defaultdict[str, list[Workday]] = defaultdict(list)
         for who, day, row in self._rows("workdays", scope, days):
             found[who].append(_workday(day, row))
+        for own in found.values():
+            # Two people who were merged after the closing may both have had the same day.
+            if len({workday.date for workday in own}) < len(own):
+                by_day = groupby(sorted(own), lambda workday: workday.date)
+                own[:] = [added_up(parts, day) for day, parts in by_day]
         return found
 
     def paid_adjustments(self) -> Iterator[tuple[Period, str, Workday]]:

@@ -90,8 +90,9 @@ def usual_lengths(
         for lengths in (hours, seen)
     )
     counts = np.bincount(places, weight, (who[-1] + 1) * width)
-    alike = counts[asked] - weight * (asked == places) + (counts[asked - 1] + counts[asked + 1]) / 2
-    learnt: Floats = (alike + 4 * anyones) / (np.bincount(who, weight)[who] - weight + 4)
+    # One is left out whatever this gap is taken for, so that it cannot vouch for itself.
+    alike = np.maximum(counts[asked] - 1, 0) + (counts[asked - 1] + counts[asked + 1]) / 2
+    learnt: Floats = (alike + 4 * anyones) / (np.maximum(np.bincount(who, weight)[who] - 1, 0) + 4)
     return np.where(hours * 2 < _LONGEST_GAP, learnt, anyones)
 
 

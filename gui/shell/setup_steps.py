@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from PySide6.QtWidgets import QWidget
 
+from facedesk.core.hours.pay import PRESETS
 from facedesk.core.people.operators import set_admin_pin
 from facedesk.core.records.settings import check_setting
 from facedesk.core.records.text import check_text
@@ -47,6 +48,9 @@ class SiteStep(Step):
         self._zone.currentTextChanged.connect(self._show_time)
         self._show_time()
         self.setFocusProxy(self._name)
+        self._overtime = Choice()
+        for preset in PRESETS:
+            self._overtime.addItem(tr(preset), preset)
         self._language = Choice()
         self._language.addItems(list(LANGUAGES.values()))
         self._language.setCurrentText(LANGUAGES[context.settings.language])
@@ -56,6 +60,7 @@ class SiteStep(Step):
             (tr("Organisation"), self._name),
             (tr("Time zone"), self._zone),
             ("", self._clock),
+            (tr("Overtime rules"), self._overtime),
         )
         self.hold(
             tr("Welcome to FaceDesk"),
@@ -67,7 +72,8 @@ class SiteStep(Step):
     def prepare(self) -> Callable[[Store], object]:
         # The consent notice has to say who is asking.
         name = check_text(self._name.text(), later("Organisation's name"))
-        return partial(change_settings, organisation=name, timezone=self._zone.zone)
+        rules = PRESETS[self._overtime.currentData()]
+        return partial(change_settings, organisation=name, timezone=self._zone.zone, **rules)
 
     def _change_language(self, position: int) -> None:
         """Set-up opens again in the new language, with what has been typed so far."""

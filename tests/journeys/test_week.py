@@ -119,7 +119,7 @@ def second_half(desk, folder):
     assert cells(shifts)[0] == [
         "Ada Okafor",
         ADA,
-        "Tue 03 Mar 2026",
+        "Tue, Mar 3, 2026",
         "09:02",
         "",
         "",

@@ -1,12 +1,13 @@
-"""Exporting a timesheet, and printing the roll call."""
+"""Exporting hours, and printing the roll call."""
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from facedesk.core.exchange import exports
-from facedesk.core.exchange.export_formats import Format, suffix
+from facedesk.core.exchange.export_formats import AnyFormat, Format, PayFormat, suffix
 from facedesk.core.exchange.writing.printouts import roll_call_html
 from facedesk.core.hours.report import Report
 from facedesk.core.hours.roll_call import overview
+from facedesk.core.hours.timesheet import Timesheet
 from facedesk.core.system.language import tr
 from facedesk.gui.services.context import Context
 from facedesk.gui.services.pdf import print_html, write_pdf
@@ -18,19 +19,29 @@ from facedesk.gui.widgets.text import Label
 class ExportDialog(Dialog):
     """Asks for a format, showing what payroll should know about each."""
 
-    def __init__(self, parent: QWidget, context: Context, sheet: Report) -> None:
+    def __init__(self, parent: QWidget, context: Context, hours: Report | Timesheet) -> None:
         super().__init__(parent, tr("Export the timesheet"), width=520)
-        self._context, self._sheet = context, sheet
-        scope = tr("{}, people: {}").format(sheet.days, len(sheet.totals))
-        self.body.addWidget(Label(scope, "muted"))
-        self._choices = {
-            Format.XLSX: QRadioButton(tr("Excel workbook")),
-            Format.CSV: QRadioButton(tr("CSV")),
-            Format.PDF: QRadioButton(tr("PDF")),
-            Format.ODOO: QRadioButton(tr("Odoo attendances")),
-            Format.FRAPPE: QRadioButton(tr("Frappe HR check-ins")),
-            Format.PUNCHES: QRadioButton(tr("Punches, for another desk")),
+        self._context, self._hours = context, hours
+        people = len(hours.totals if isinstance(hours, Report) else hours.rows)
+        self.body.addWidget(Label(tr("{}, people: {}").format(hours.days.shown, people), "muted"))
+        formats: dict[AnyFormat, str] = {
+            Format.XLSX: tr("Excel workbook"),
+            Format.CSV: tr("CSV"),
+            Format.PDF: tr("PDF"),
+            Format.ODOO: tr("Odoo attendances"),
+            Format.FRAPPE: tr("Frappe HR check-ins"),
+            Format.PUNCHES: tr("Punches, for another desk"),
         }
+        if isinstance(hours, Timesheet):
+            formats = {
+                PayFormat.XLSX: tr("Excel workbook"),
+                PayFormat.CSV: tr("CSV"),
+                PayFormat.PDF: tr("Time cards to sign"),
+                PayFormat.GUSTO: "Gusto",
+                PayFormat.ADP: "ADP Workforce Now",
+                PayFormat.QUICKBOOKS: "QuickBooks Desktop",
+            }
+        self._choices = {kind: QRadioButton(words) for kind, words in formats.items()}
         self._warning = Banner()
         for choice in self._choices.values():
             self.body.addWidget(choice)
@@ -41,25 +52,25 @@ class ExportDialog(Dialog):
         self.add_action(tr("Export"))
 
     @property
-    def kind(self) -> Format:
+    def kind(self) -> AnyFormat:
         return next(kind for kind, choice in self._choices.items() if choice.isChecked())
 
     def _warn(self) -> None:
-        found = exports.warnings(self._context.store, self._sheet, self.kind)
+        found = exports.warnings(self._context.store, self._hours, self.kind)
         more = [tr("And {} more.").format(len(found) - 3)] if len(found) > 3 else []
         self._warning.say("\n".join(found[:3] + more), "warn")
 
 
-def export_timesheet(parent: QWidget, context: Context, sheet: Report) -> None:
-    dialog = ExportDialog(parent, context, sheet)
+def export_hours(parent: QWidget, context: Context, hours: Report | Timesheet) -> None:
+    dialog = ExportDialog(parent, context, hours)
     if not dialog.ask():
         return
     kind = dialog.kind
     stem = "timesheet" if suffix(kind) == f".{kind}" else kind
-    name, kinds = f"{stem} {sheet.days}{suffix(kind)}", f"*{suffix(kind)}"
+    name, kinds = f"{stem} {hours.days}{suffix(kind)}", f"*{suffix(kind)}"
     if path := choose_destination(parent, tr("Export the timesheet"), name, kinds):
         context.jobs.run(
-            lambda store, _: exports.export_file(store, sheet, kind, path, write_pdf),
+            lambda store, _: exports.export_file(store, hours, kind, path, write_pdf),
             lambda _: context.notify(tr("Saved {}").format(path.name)),
             title=tr("Exporting"),
             parent=parent,
@@ -72,19 +83,22 @@ def roll_call(parent: QWidget, context: Context) -> None:
     html = roll_call_html(roll)
     text = tr("People on site: {}\nVisitors: {}").format(len(roll.people), len(roll.visitors))
     if roll.doubtful:
-        text += tr("\nNever checked out, so perhaps on site: {}").format(len(roll.doubtful))
-    dialog = Dialog(parent, tr("Roll call"), text=text)
+        text += "\n" + tr("Never checked out, so perhaps on site: {}").format(len(roll.doubtful))
+    dialog = Dialog(parent, tr("Roll call"), text="\n".join([text, *roll.doors_heard]))
+
+    def note() -> None:
+        context.jobs.write(lambda store: exports.note_roll_call(store, roll), parent=parent)
 
     def save() -> None:
         name = f"roll call {roll.time:%Y-%m-%d %H.%M}.pdf"
         if path := choose_destination(dialog, tr("Save the roll call"), name, "*.pdf"):
             write_pdf(html, path)
-            exports.note_roll_call(context.store, roll)
+            note()
             context.notify(tr("Saved {}").format(path.name))
 
     def send() -> None:
         if print_html(dialog, html):
-            exports.note_roll_call(context.store, roll)
+            note()
 
     dialog.add_cancel(tr("Close"))
     dialog.add_action(tr("Save as PDF"), save, "plain")

@@ -1,22 +1,27 @@
 """Today at a glance."""
 
 from collections.abc import Mapping
-from typing import Final
+from functools import partial
+from typing import Final, TypeAlias
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from facedesk.core.exchange.writing.printouts import clock_times
 from facedesk.core.hours.report import Report
 from facedesk.core.hours.roll_call import RollCall
-from facedesk.core.system.language import tr
+from facedesk.core.hours.stays import Flag
+from facedesk.core.system.language import show_time, tr
 from facedesk.gui.widgets.cards import Card, EmptyState, Stat
 from facedesk.gui.widgets.layout import column, row
 from facedesk.gui.widgets.table import Column, Rows, Table
-from facedesk.gui.widgets.theme import colour
+from facedesk.gui.widgets.text import restyle
+from facedesk.gui.widgets.theme import Tone, colour
 
 _USUAL_HOURS: Final = (7, 18)
+_Name: TypeAlias = tuple[str, str, str]
+"""A name, a department or host, and a time."""
 
 
 class ArrivalsChart(QWidget):
@@ -60,44 +65,90 @@ class ArrivalsChart(QWidget):
                     painter.drawText(QRectF(left - slot, floor, slot * 3, text), centred, f"{hour}")
 
 
+class Tile(Stat):
+    """A figure that opens its list of names, by touch or from the keyboard."""
+
+    pressed = Signal()
+
+    def __init__(self, caption: str, icon: str, tone: Tone = "accent") -> None:
+        super().__init__(caption, "…", icon, tone)
+        self.setAccessibleName(caption)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.pressed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+
 class TodayView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._on_site = Stat(tr("On site"), "…", "users", "good")
-        self._came = Stat(tr("Came today"), "…", "sign-in")
-        self._late = Stat(tr("Late"), "…", "clock", "warn")
-        self._absent = Stat(tr("Absent"), "…", "user-minus", "warn")
-        self.chart = ArrivalsChart()
-        self._here: Rows[tuple[str, str, str]] = Rows(
-            [
-                Column(tr("Who is in"), lambda entry: entry[0]),
-                Column("", lambda entry: entry[1], tone=lambda _: "muted"),
-                Column(tr("Since"), lambda entry: entry[2], 76, right=True),
-            ]
+        self.tiles = (
+            Tile(tr("On site"), "users", "good"),
+            Tile(tr("Came today"), "sign-in"),
+            Tile(tr("Late"), "clock", "warn"),
+            Tile(tr("Absent"), "user-minus", "warn"),
         )
-        nobody = EmptyState("door", tr("Nobody is in"), tr("People appear here as they check in."))
-        stats = (self._on_site, self._came, self._late, self._absent)
+        self._names: list[list[_Name]] = [[] for _ in self.tiles]
+        self.chart = ArrivalsChart()
+        self._list: Rows[_Name] = Rows(_columns(""))
+        self._nobody = EmptyState("door", "")
         chart = Card((self.chart, 1), title=tr("Arrivals by hour"))
-        lower = row((Table(self._here, nobody), 1), (chart, 1), gap=12)
-        self.setLayout(column(row(*((stat, 1) for stat in stats), gap=12), (lower, 1)))
+        lower = row((Table(self._list, self._nobody), 1), (chart, 1), gap=12)
+        self.setLayout(column(row(*((tile, 1) for tile in self.tiles), gap=12), (lower, 1)))
+        for place, tile in enumerate(self.tiles):
+            tile.pressed.connect(partial(self._open, place))
+        self._open(0)
 
-    def show_day(self, sheet: Report, roll: RollCall) -> None:
-        figures = {
-            self._on_site: len(roll.people) + len(roll.visitors),
-            self._came: sum(total.days for total in sheet.totals),
-            self._late: sum(total.late for total in sheet.totals),
-            self._absent: sum(total.absent for total in sheet.totals),
-        }
-        for stat, figure in figures.items():
-            stat.value.setText(str(figure))
-        self.chart.show_counts(sheet.arrivals_by_hour())
+    def show_day(self, today: Report, roll: RollCall) -> None:
         guests = [
             (
-                guest.name,
-                tr("Visiting {}").format(guest.host),
-                f"{guest.arrived.astimezone(roll.time.tzinfo):%H:%M}",
+                x.name,
+                tr("Visiting {}").format(x.host),
+                show_time(x.arrived.astimezone(roll.time.tzinfo)),
             )
-            for guest in roll.visitors
+            for x in roll.visitors
         ]
-        people = [(x.person.name, x.person.department, clock_times(x)[0]) for x in roll.people]
-        self._here.show(guests + people)
+        came = [next((x for x in own if x.time), None) for own in today.by_person()]
+        late = [x for x in today.lines if x.late]
+        absent = [x for x in today.lines if x.flag is Flag.ABSENT]
+        lists = (roll.people, filter(None, came), late, absent)
+        self._names = [
+            [(x.person.name, x.person.department, clock_times(x)[0]) for x in stays]
+            for stays in lists
+        ]
+        self._names[0][:0] = guests
+        for tile, names in zip(self.tiles, self._names, strict=True):
+            tile.value.setText(str(len(names)))
+        self.chart.show_counts(today.arrivals_by_hour())
+        self._open(self._chosen)
+
+    def _open(self, place: int) -> None:
+        self._chosen = place
+        for other, tile in enumerate(self.tiles):
+            restyle(tile, "chosen", "yes" if other == place else "no")
+        title = self.tiles[place].accessibleName() if place else tr("Who is in")
+        nobody = (
+            tr("Nobody is in"),
+            tr("Nobody has come"),
+            tr("Nobody is late"),
+            tr("Nobody is absent"),
+        )
+        self._nobody.title.setText(nobody[place])
+        self._nobody.advice.setText(tr("People appear here as they check in.") if place < 2 else "")
+        self._list.columns = _columns(title)
+        self._list.show(self._names[place])
+
+
+def _columns(title: str) -> list[Column[_Name]]:
+    return [
+        Column(title, lambda entry: entry[0]),
+        Column("", lambda entry: entry[1], tone=lambda _: "muted"),
+        Column(tr("Since"), lambda entry: entry[2], 92, right=True),
+    ]

@@ -11,7 +11,7 @@ from facedesk.core.people.roster import change_person, departments
 from facedesk.core.records.person import Person
 from facedesk.core.site.opening import Store
 from facedesk.core.system.language import LANGUAGES, tr
-from facedesk.gui.pages.attendance.corrections import DateField
+from facedesk.gui.pages.common.dates import DateField
 from facedesk.gui.pages.common.fields import Choice, NewPin
 from facedesk.gui.pages.common.hours import HoursEditor
 from facedesk.gui.services.context import Context

@@ -19,6 +19,7 @@ from facedesk.gui.pages.common.fields import (
 from facedesk.gui.pages.settings.camera import camera_settings
 from facedesk.gui.pages.settings.models import ModelsSection
 from facedesk.gui.pages.settings.operators import OperatorsCard
+from facedesk.gui.pages.settings.pay import pay_card
 from facedesk.gui.pages.settings.refused_pictures import RefusedPictures
 from facedesk.gui.services.context import Context
 from facedesk.gui.widgets.buttons import Button
@@ -202,12 +203,18 @@ class ShiftsSection(Section):
             "in-only": tr("Check-ins only (an entrance)"),
             "out-only": tr("Check-outs only (an exit)"),
         }
+        asking: dict[Value, str] = {"when-unsure": tr("Only when unsure"), "always": tr("Always")}
         minutes = tr("minutes")
         rules = Card(
             explained(
                 tr("This desk records"),
                 tr("Gyms and classes usually count arrivals, and no hours."),
                 self.choice("desk_mode", modes),
+            ),
+            explained(
+                tr("Ask: arriving, break or leaving?"),
+                tr("When FaceDesk is sure which it is, nobody has to touch the screen."),
+                self.choice("ask_direction", asking),
             ),
             explained(
                 tr("Ignore repeats within"),
@@ -229,7 +236,7 @@ class ShiftsSection(Section):
             ),
             title=tr("From punches to shifts"),
         )
-        self.hold(rules)
+        self.hold(rules, pay_card(self))
 
 
 def _privacy(context: Context) -> QWidget:

@@ -38,17 +38,21 @@ class Scene:
 
 @dataclass(frozen=True, slots=True)
 class Decided:
-    """The punches that count. One is `implausible` if format 1's guess at it looks wrong."""
+    """The punches that count. A direction is `sure` enough to pay, or `likely` enough to show.
+
+    It is `implausible` if it is format 1's guess, and looks wrong.
+    """
 
     line: Timeline
     arrives: Mask
     sure: Mask
+    likely: Mask
     implausible: Mask
 
 
 def decide(line: Timeline, scene: Scene) -> Decided:
     if not (~line.fixed | line.alternated).any():
-        return Decided(line, line.shown == IN, line.fixed, line.alternated)
+        return Decided(line, line.shown == IN, line.fixed, line.fixed, line.alternated)
     inferred = _infer(line, scene)
     chance = inferred.arrival
     arrives = np.where(line.fixed, line.shown == IN, chance >= 0.5)
@@ -62,8 +66,9 @@ def decide(line: Timeline, scene: Scene) -> Decided:
     second_counts = np.roll(line.fixed, -1)
     ignored |= (echoes & second_counts) | np.roll(echoes & ~second_counts, 1)
     sure &= ~(unusual & ~arrives & (np.roll(line.gaps, 1) < _WHOLE_DAY))
+    likely = sure | (arrives & ((chance >= SURE_TO_SHOW) | (line.shown == IN)))
     keep = ~ignored
-    return Decided(line[keep], arrives[keep], sure[keep], implausible[keep])
+    return Decided(line[keep], arrives[keep], sure[keep], likely[keep], implausible[keep])
 
 
 def foresee(line: Timeline, scene: Scene) -> Direction | None:

@@ -131,7 +131,7 @@ def _paired(decided: Decided, scene: Scene, days: Days, now: int) -> Iterator[St
         Flag.UNCERTAIN: np.where(
             whole,
             doubtful | of_both(decided.implausible),
-            latest & ~decided.sure & ~(arrives & (line.shown != 0)),
+            latest & ~decided.likely,
         ),
         Flag.CLOCK_SET_BACK: whole & set_back,
         Flag.ON_SITE: ~whole & arrives & latest,

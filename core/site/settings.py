@@ -18,6 +18,7 @@ from facedesk.core.store.people import departments
 from facedesk.core.store.periods import closed_periods
 from facedesk.core.store.punches import has_punches
 from facedesk.core.store.settings import Rule
+from facedesk.core.store.terms import past_departments
 from facedesk.core.system.addresses import camera_label
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import show_date, tr
@@ -129,7 +130,8 @@ def _check_scope(
             raise UserError(tr("{} cannot be set for one department.").format(name))
     if not department:
         return ""
-    known = departments(store)
+    left = (name for moves in past_departments(store).values() for _, name in moves)
+    known = [*departments(store), *left]
     fitting = [name for name in known if folded(name) == folded(tidy(department))]
     if known and not fitting:
         raise UserError(tr('Nobody is in the department "{}".').format(department))

@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from facedesk.core.store.backups import Backup, list_backups, make_backup
+from facedesk.core.store.comparing import is_empty
 from facedesk.core.store.database import Store
 from facedesk.core.store.high_water import read_mark
-from facedesk.core.store.merging import is_empty
 from facedesk.core.store.migrations import is_outdated
 from facedesk.core.system.errors import UserError
 

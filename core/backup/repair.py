@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from facedesk.core.people.merging import enforce_merges_and_undos
 from facedesk.core.privacy.sweeping import obey_erasures
 from facedesk.core.site.settings import load_settings
-from facedesk.core.store import high_water, merging, migrations, salvage
+from facedesk.core.store import comparing, high_water, merging, migrations, salvage
 from facedesk.core.store.backups import backup_folder
 from facedesk.core.store.database import DATABASE_NAME, Store
 from facedesk.core.store.desks import forget_progress
@@ -71,7 +71,7 @@ def repaired(folder: Path, backup: Store | None) -> Iterator[Repair]:
         if backup:
             is_own = not mark or mark.desk == backup.desk_id
             repair.erased_again = _fill_gaps(draft, backup, found, is_own=is_own)
-            backed_up = merging.count_records(backup)["punches"]
+            backed_up = comparing.count_records(backup)["punches"]
         elif not (draft.fact("site") and draft.fact("pin key")):
             raise UserError(
                 tr("There is no good backup in {}, and too little is left to repair.").format(
@@ -86,7 +86,7 @@ def repaired(folder: Path, backup: Store | None) -> Iterator[Repair]:
                 found.lost["audit"] = found.lost.get("audit", 0) + cut
             high_water.catch_up(draft.db.conn, folder)
             forget_progress(draft)
-        repair.salvaged = max(0, merging.count_records(draft)["punches"] - backed_up)
+        repair.salvaged = max(0, comparing.count_records(draft)["punches"] - backed_up)
         if not (backup and mark and mark.changes <= high_water.mark_of(backup.db.conn).changes):
             repair.lost = {name: found.lost.get(name) for name in found.incomplete}
         repair.lost |= found.lost
@@ -124,6 +124,8 @@ def _fill_gaps(draft: Store, backup: Store, found: salvage.Salvage, *, is_own: b
             merging.prefer_backup(draft)
             if is_own:
                 merging.take_desk(draft, found.gaps)
+            if "clocks" in found.gaps:
+                merging.mend_clocks(draft, found.gaps)
         merging.take_newer(draft, merging.find_newer(draft, backup, found.gaps))
     return erased
 

@@ -22,7 +22,7 @@ from facedesk.core.site import archive, audit
 from facedesk.core.site.keys import key_problems
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.roles import require
-from facedesk.core.store import merging
+from facedesk.core.store import comparing, merging
 from facedesk.core.store.backups import copy_database, make_backup, scratch_database
 from facedesk.core.store.database import DATABASE_NAME, Store, stamp
 from facedesk.core.store.desks import forget_progress, has_hub
@@ -91,7 +91,7 @@ def plan_exact(
             return Exact()
         _bring_up_to_date(copy)
         with open_store(data_folder) as store, store.attached(copy.path), store.snapshot():
-            return Exact(merging.count_only_ours(store), merging.newest_rows(store))
+            return Exact(comparing.count_only_ours(store), merging.newest_rows(store))
 
 
 def restore(
@@ -133,7 +133,7 @@ def restore(
         if is_portable and not portable.last_portable(store):
             store.set_desk_fact("portable backup", stamp(now))
         sweep(store)
-        done.people = merging.count_records(store)["people"]
+        done.people = comparing.count_records(store)["people"]
         done.warnings = tuple(map(str, key_problems(store).values()))
     try:
         make_backup(data_folder, "after-restore", now)
@@ -193,7 +193,7 @@ def _restore_rows(
 ) -> None:
     # Rows are changed in one transaction, rather than the file, so an open window carries on.
     require(store, Role.ADMIN)
-    same_site, is_empty = store.fact("site") == copy.fact("site"), merging.is_empty(store)
+    same_site, is_empty = store.fact("site") == copy.fact("site"), comparing.is_empty(store)
     if not same_site and has_hub(store):
         raise UserError(tr("That is a backup of another site, and this desk shares its own."))
     if not (same_site or exact or is_empty):
@@ -203,7 +203,7 @@ def _restore_rows(
     with store.attached(copy.path):
         newer = merging.find_newer(store, copy) if same_site and not exact else None
         if newer:
-            done.kept = merging.count_only_ours(store)
+            done.kept = comparing.count_only_ours(store)
             done.replaced = make_backup(store.folder, "before-restore", now).path
         with store.transaction():
             if newer:

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Final, Literal, TypeAlias
 
+from facedesk.core.store.comparing import only_copies
 from facedesk.core.store.database import DATABASE_NAME, Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged, explained
-from facedesk.core.store.merging import only_copies
 from facedesk.core.store.migrations import is_outdated, migrate
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.files import remove_if_free, whole_file

@@ -3,27 +3,21 @@
 Each function expects the backup to be attached as `other`, and to be of the same format.
 """
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Final
 
 from facedesk.core.records.text import folded
 from facedesk.core.store import log
+from facedesk.core.store.comparing import HISTORY, has_like, only_theirs
 from facedesk.core.store.database import Store
-from facedesk.core.store.schema import Table, tables, unlogged
+from facedesk.core.store.schema import Table, tables, unlogged, without_triggers
 
-RECORDS: Final = ("people", "punches", "corrections", "visits")
-HISTORY: Final = ("audit", "erasures", "cleared_entries", "confirmations")
-"""A restore only ever adds to these."""
 _KEYS: Final = {"face key": ("shots", "templates"), "pin key": ("credentials", "operators")}
 _FOLLOW_THE_SITE: Final = ("templates", "days_in_use", "expiry_notices", "last_seen")
 """Local tables that describe the site's records rather than this computer."""
 _HAS_OWNER: Final = {"templates": "shot IN (SELECT uuid FROM main.shots)"}
-_NOT_WITHDRAWN: Final = {
-    "person": "person NOT IN (SELECT source FROM main.merges)",
-    "import": "coalesce(import, '') NOT IN (SELECT id FROM main.imports WHERE state != 'done')",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +62,7 @@ def find_newer(store: Store, copy: Store, gaps: Collection[str] | None = None) -
             continue
         if table.sharing != "fields":
             store.db.execute(f"DROP TABLE IF EXISTS temp.newer_{table.name}")
-            store.db.execute(f"CREATE TEMP TABLE newer_{table.name} AS {_only_theirs(table)}")
+            store.db.execute(f"CREATE TEMP TABLE newer_{table.name} AS {only_theirs(table)}")
             newer.waiting.append(table)
         elif gaps is None or table.name in gaps:
             rows = log.all_rows(copy, table, None)
@@ -91,9 +85,29 @@ def prefer_backup(store: Store) -> None:
     with without_triggers(store):
         for table in (it for it in tables(store) if it.name in ("punches", "corrections")):
             store.db.execute(
-                f"DELETE FROM main.{table.name} AS ours WHERE {_in(table, 'other', table.key)} "
-                f"AND NOT {_in(table, 'other', table.columns)}"
+                f"DELETE FROM main.{table.name} AS ours "
+                f"WHERE {has_like(table, 'other', table.key)} "
+                f"AND NOT {has_like(table, 'other', table.columns)}"
             )
+
+
+def mend_clocks(store: Store, gaps: Collection[str]) -> None:
+    """Replace clocks that were lost: the backup's for rows that are as it has them, else new ones.
+
+    A row with no clock would give way to any older copy of itself.
+    """
+    store.db.execute("INSERT OR IGNORE INTO main.clocks SELECT * FROM other.clocks")
+    clock = max(
+        time.time_ns() // 1_000_000, (store.value("SELECT max(clock) FROM clocks") or 0) + 1
+    )
+    for table in (it for it in tables(store) if it.sharing == "fields"):
+        same = has_like(table, "other", table.columns)
+        changed = f"SELECT * FROM main.{table.name} AS ours WHERE NOT {same}"
+        deleted = {} if table.name in gaps else {"-": only_theirs(table)}
+        for field, rows in ({"*": changed} | deleted).items():
+            key = f"json_array({', '.join(table.key)})"
+            sql = f"REPLACE INTO main.clocks SELECT ?, {key}, ?, ?, ? FROM ({rows})"
+            store.db.execute(sql, (table.name, field, clock, store.desk_id))
 
 
 def put_back(store: Store) -> None:
@@ -137,10 +151,10 @@ def replace_rows(store: Store, ends: dict[str, int], *, same_site: bool) -> None
             if table.name not in growing:
                 store.db.execute(
                     f"DELETE FROM main.{table.name} AS ours WHERE NOT "
-                    f"{_in(table, 'other', table.columns)} "
+                    f"{has_like(table, 'other', table.columns)} "
                     f"AND NOT ({late.get(table.name, 'FALSE')})"
                 )
-            _add(store, table, _only_theirs(table))
+            _add(store, table, only_theirs(table))
     if same_site and not store.value("SELECT 1 FROM main.shots"):
         # The faces that were dropped can then be restored beside any that are enrolled later.
         store.set_fact("face key", face_key)
@@ -152,80 +166,12 @@ def take_desk(store: Store, gaps: Collection[str]) -> None:
     """Fill the gaps in this desk's own facts and settings from one of its own backups."""
     for table in tables(store):
         if table.name in gaps and table.name.startswith(("desk", "hub_")):
-            _add(store, table, _only_theirs(table))
+            _add(store, table, only_theirs(table))
 
 
 def touch(store: Store) -> None:
     """Have every open window read everything again."""
     store.db.execute("UPDATE main.revisions SET number = number + 1")
-
-
-def count_records(store: Store) -> dict[str, int]:
-    """Return how many people, punches, corrections and visits there are, in any format."""
-    return {name: store.value(f"SELECT count(*) FROM {name}") for name in RECORDS}
-
-
-def is_empty(store: Store) -> bool:
-    return not any(store.value(f"SELECT 1 FROM {name} LIMIT 1") for name in RECORDS)
-
-
-def count_only_ours(store: Store) -> dict[str, int]:
-    """Return how many people, punches, corrections and visits are not in the backup."""
-    sql = "SELECT count(*) FROM main.{} AS ours WHERE NOT {}"
-    return {
-        table.name: store.value(sql.format(table.name, _in(table, "other", table.key)))
-        for table in tables(store)
-        if table.name in RECORDS
-    }
-
-
-def only_copies(store: Store) -> set[tuple[str, str]]:
-    """Return (table, key) for each record that the backup has and this site has lost.
-
-    What was erased or deleted on purpose is not lost. Here the backup may be of any format.
-    """
-    found: set[tuple[str, str]] = set()
-    for table in log.shared_tables(store).values():
-        sql = "SELECT name FROM pragma_table_info(?, 'other')"
-        theirs = {name for (name,) in store.db.execute(sql, (table.name,))}
-        is_record = table.name in ("people", "visits") or "person" in table.columns
-        is_face = "generation" in table.columns and table.name != "consents"
-        is_record &= not is_face and table.name not in (*HISTORY, "credentials")
-        if is_record and set(table.key) <= theirs:
-            key = f"json_array({', '.join(table.key)})"
-            tests = [test for column, test in _NOT_WITHDRAWN.items() if column in theirs]
-            rows = " AND ".join((_only_theirs(table), *tests))
-            found.update(
-                store.db.execute(
-                    f"SELECT ?1, gone FROM (SELECT {key} AS gone FROM ({rows})) "
-                    "WHERE NOT EXISTS (SELECT 1 FROM main.clocks WHERE name = ?1 AND key = gone "
-                    "AND field = '-')",
-                    (table.name,),
-                )
-            )
-    return found
-
-
-@contextmanager
-def without_triggers(store: Store, table: str = "%") -> Iterator[None]:
-    """Within a transaction, write to one table or all with no guard, no log and no revision."""
-    sql = "SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name LIKE ?"
-    triggers = store.db.execute(sql, (table,)).fetchall()
-    for name, _ in triggers:
-        store.db.execute(f'DROP TRIGGER main."{name}"')
-    yield
-    for _, definition in triggers:
-        store.db.execute(definition)
-
-
-def _in(table: Table, database: str, columns: Collection[str]) -> str:
-    """Return SQL that asks whether the row `ours` has its like in a database."""
-    same = " AND ".join(f"theirs.{column} IS ours.{column}" for column in columns)
-    return f"EXISTS (SELECT 1 FROM {database}.{table.name} AS theirs WHERE {same})"
-
-
-def _only_theirs(table: Table) -> str:
-    return f"SELECT * FROM other.{table.name} AS ours WHERE NOT {_in(table, 'main', table.key)}"
 
 
 def _add(store: Store, table: Table, rows: str) -> int:

@@ -10,8 +10,7 @@ from typing import Final
 
 from facedesk.core.store.database import DATABASE_NAME, LOCK_POLL_SECONDS, Store
 from facedesk.core.store.failures import StorageError, explained
-from facedesk.core.store.merging import without_triggers
-from facedesk.core.store.schema import Table, tables
+from facedesk.core.store.schema import Table, tables, without_triggers
 from facedesk.core.system.language import tr
 
 REWRITTEN_WHOLE = 30_000_000

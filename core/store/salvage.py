@@ -11,8 +11,8 @@ from typing import Any, Final, TypeAlias
 
 from facedesk.core.store import migrations
 from facedesk.core.store.database import APPLICATION_ID, Store
-from facedesk.core.store.merging import without_triggers
 from facedesk.core.store.pages import Page, Pages
+from facedesk.core.store.schema import without_triggers
 
 _TYPES: Final = {
     "TEXT": (str,),

@@ -72,6 +72,18 @@ def unlogged(store: Store) -> Iterator[None]:
         store.db.execute("UPDATE log_state SET paused = ?", (paused,))
 
 
+@contextmanager
+def without_triggers(store: Store, table: str = "%") -> Iterator[None]:
+    """Within a transaction, write to one table or all with no guard, no log and no revision."""
+    sql = "SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name LIKE ?"
+    triggers = store.db.execute(sql, (table,)).fetchall()
+    for name, _ in triggers:
+        store.db.execute(f'DROP TRIGGER main."{name}"')
+    yield
+    for _, definition in triggers:
+        store.db.execute(definition)
+
+
 def _revising(table: Table) -> Iterator[str]:
     topics = ", ".join(f"'{topic}'" for topic in table.topics)
     for event in ("insert", "update", "delete") if topics else ():

@@ -13,7 +13,7 @@ from facedesk.core.site.desks import find_desk
 from facedesk.core.site.passphrase import check_passphrase
 from facedesk.core.site.roles import require
 from facedesk.core.site.settings import change_settings, load_settings
-from facedesk.core.store import conflicts, desks, log, merging
+from facedesk.core.store import comparing, conflicts, desks, log, merging
 from facedesk.core.store.database import Store
 from facedesk.core.store.schema import unlogged
 from facedesk.core.sync.charter import Authority, Charter, public_key
@@ -131,7 +131,7 @@ def _own_charter(store: Store) -> Charter | None:
 
 
 def _check_nothing_is_lost(store: Store, site: str) -> None:
-    if site != store.fact("site") and not merging.is_empty(store):
+    if site != store.fact("site") and not comparing.is_empty(store):
         raise HubRefused(
             tr(
                 "That hub belongs to another site, and this desk has records of its own. Nothing "

@@ -101,7 +101,9 @@ def test_a_bad_root_or_header_costs_no_punch_and_opens_no_door(site, busy, part)
         wreck_page_holding(site / DATABASE_NAME, b"SQLite format 3")
     else:
         wreck_table(site / DATABASE_NAME, part)
-    restore(site, newest_good_backup(site).path)
+    backup = newest_good_backup(site).path
+    restore(site, backup)
+    restore(site, backup)
     with open_store(site) as store:
         assert (count(store, "punches"), enrolled(store)) == (602, {"1"})
         assert (find_person(store, "2").active, pins.has_badge(store, "1")) == (False, False)

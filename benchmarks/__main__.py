@@ -15,6 +15,7 @@ PARTS = {
     "window": "The window",
     "commands": "Commands",
     "attendance": "Attendance",
+    "directions": "Arriving or leaving",
     "importing": "Importing",
     "people": "The People page",
     "inputs": "Photos and cameras",

@@ -5,26 +5,29 @@ import random
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 from zoneinfo import ZoneInfo
 
+import psutil
 from figures import Figure, show
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.checkin.recording import check_in
-from facedesk.core.exchange import exports
-from facedesk.core.exchange.exports import Format
-from facedesk.core.hours.reading import timesheet
-from facedesk.core.people.roster import save_person
+from facedesk.core.hours import periods
+from facedesk.core.hours.pairing import likely_direction
+from facedesk.core.hours.pay import PRESETS
+from facedesk.core.hours.terms import Terms
+from facedesk.core.people.roster import all_people, save_person
 from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Direction, Method, Punch, new_punch
+from facedesk.core.records.punch import Basis, Direction, Method, Punch, new_punch
 from facedesk.core.records.schedule import Expected
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings
@@ -32,7 +35,6 @@ from facedesk.core.store.database import Store
 from facedesk.core.store.punches import add_punches
 from facedesk.core.system.folders import Folders
 from facedesk.gui.services.context import Context
-from facedesk.gui.services.pdf import write_pdf
 from facedesk.gui.shell.window import Window
 from facedesk.gui.widgets.theme import apply_theme
 
@@ -50,6 +52,9 @@ def measure(people: int = 1000, workdays: int = 500) -> Iterator[Figure]:
         site = f"{people:,} people, {2 * people * workdays:,} punches"
         yield from pages(Folders(store.folder, scratch), store, site)
         yield from reports(store, scratch, site)
+        roster = list(all_people(store))
+        taken = [seconds(partial(direction_of, store, person)) for person in roster[:200]]
+        yield Figure("A direction at the desk, median", median(taken) * 1000, "ms", at_most=10)
         taken = [
             seconds(partial(check_in, store, f"{who:04}", Method.FACE, NOW + timedelta(0, who)))
             for who in range(people)
@@ -57,12 +62,13 @@ def measure(people: int = 1000, workdays: int = 500) -> Iterator[Figure]:
         yield Figure(f"A punch commits, median ({site})", median(taken) * 1000, "ms", at_most=20)
         slowest = quantiles(taken, n=100)[-1] * 1000
         yield Figure("A punch commits, 99th percentile", slowest, "ms", at_most=20)
+    yield from a_year(3 * people, min(workdays, 262))
     application.processEvents()
 
 
 def fill(store: Store, people: int, workdays: int) -> None:
-    """Everyone has expected hours, and checks in and out on each working day up to `NOW`."""
-    change_settings(store, timezone=ZONE.key)
+    """Everyone has expected hours, and the desk has inferred two punches on each working day."""
+    change_settings(store, timezone=ZONE.key, **PRESETS["US federal"])
     chance, hours = random.Random(1), Expected.parse("Mon-Fri 09:00-17:00")
     dates = [day for day in Days(date(2000, 1, 1), NOW.date()) if day.weekday() < 5][-workdays:]
 
@@ -70,7 +76,7 @@ def fill(store: Store, people: int, workdays: int) -> None:
         due = datetime.combine(day, time(hour), ZONE).astimezone(UTC)
         for who in range(people):
             moment = due + timedelta(minutes=chance.gauss(-5, 8))
-            yield new_punch(f"{who:04}", moment, ZONE.key, direction, Method.FACE)
+            yield new_punch(f"{who:04}", moment, ZONE.key, direction, Method.FACE, Basis.INFERRED)
 
     with store.transaction():
         for who in range(people):
@@ -105,19 +111,49 @@ def pages(folders: Folders, store: Store, site: str) -> Iterator[Figure]:
 
 
 def reports(store: Store, scratch: Path, site: str) -> Iterator[Figure]:
-    taken = median(seconds(lambda: timesheet(store, MONTH, NOW)) for _ in range(3))
-    yield Figure(f"A month's report ({site})", taken, "s", at_most=1)
-    command = [sys.executable, "-m", "facedesk.main", "--data", str(store.folder), "report"]
-    command += ["--from", str(MONTH.first), "--to", str(MONTH.last), "-o", str(scratch / "out.csv")]
-    run = partial(subprocess.run, command, check=True, capture_output=True)
-    taken = median(seconds(run) for _ in range(3))
-    yield Figure(
-        "The same through `facedesk report` to CSV, launch included", taken, "s", at_most=1
-    )
-    sheet = timesheet(store, MONTH, NOW)
-    for kind in (Format.XLSX, Format.PDF):
-        write = partial(exports.export_file, store, sheet, kind, scratch / "out", write_pdf)
-        yield Figure(f"Writing its {len(sheet.lines):,} shifts as {kind.name}", seconds(write), "s")
+    """Each goes through the command, launch included."""
+
+    def timed(name: str, file: str, times: int = 1) -> float:
+        arguments = command(store, name, MONTH, scratch / file)
+        run = partial(subprocess.run, arguments, check=True, capture_output=True)
+        return median(seconds(run) for _ in range(times))
+
+    yield Figure(f"A month's timesheet ({site})", timed("timesheet", "a.csv", 3), "s", at_most=1)
+    yield Figure("Its time cards", timed("timesheet", "a.pdf"), "s", at_most=5)
+    yield Figure("Its stays as CSV", timed("report", "b.csv", 3), "s")
+    yield Figure("Its stays as XLSX", timed("report", "b.xlsx"), "s")
+
+    def close() -> None:
+        periods.close(store, periods.prepare(store, MONTH, NOW), "Benchmark", NOW)
+
+    yield Figure("Closing it", seconds(close), "s")
+    yield Figure("Its timesheet once closed", timed("timesheet", "a.csv", 3), "s", at_most=1)
+
+
+def a_year(people: int, workdays: int) -> Iterator[Figure]:
+    year = Days(MONTH.last - timedelta(364), MONTH.last)
+    with TemporaryDirectory() as folder, open_store(Path(folder) / "data") as store:
+        store.make_room_for_many()
+        fill(store, people, workdays)
+        for name in ("timesheet", "report"):
+            arguments, peak = command(store, name, year, Path(folder) / "year.csv"), 0
+            with psutil.Popen(arguments, stderr=subprocess.DEVNULL) as process:
+                while process.poll() is None:
+                    with suppress(psutil.Error):
+                        peak = max(peak, process.memory_info().rss)
+                    sleep(0.01)
+            assert process.returncode == 0
+            what = f"Peak memory of a year's `{name}` for {people:,} people"
+            yield Figure(what, peak / 1e6, "MB", at_most=400)
+
+
+def command(store: Store, name: str, days: Days, file: Path) -> list[str]:
+    start = [sys.executable, "-m", "facedesk.main", "--data", str(store.folder), name]
+    return [*start, "--from", str(days.first), "--to", str(days.last), "-o", str(file)]
+
+
+def direction_of(store: Store, person: Person) -> None:
+    likely_direction(store, Terms(store, person), person, NOW)
 
 
 def seconds(work: Callable[[], object]) -> float:

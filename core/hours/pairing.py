@@ -37,12 +37,12 @@ def month_of_stays(
 ) -> dict[str, list[Stay]]:
     """Return by UUID, in order of time, the stays of `days` and of the day on either side.
 
-    `days` lie within one month.
+    They are read with the month of the last day, and may begin up to a week before that month.
     """
     only = people[0].uuid if len(people) == 1 else None
     window = days.widened(_NEAR)
     if not all_stated(store, *_bounds(window), only):
-        window = _window(days.first)
+        window = _window(days.last)
     start, end = _bounds(window)
     columns = _read(store, start, end, people)
     stays: defaultdict[str, list[Stay]] = defaultdict(list)

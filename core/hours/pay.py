@@ -27,6 +27,7 @@ PRESETS: Final[dict[str, dict[str, Value]]] = {
         "seventh_day": True,
     },
 }
+WEEKLY_RULES: Final = ("weekly_overtime_hours", "seventh_day")
 UNPAID: Final = "unpaid"
 """The one kind of leave that counts for no paid hours."""
 
@@ -59,7 +60,7 @@ class Workday(NamedTuple):
 
     def negated(self) -> "Workday":
         kinds = tuple((kind, -length) for kind, length in self.leave_by_kind)
-        return Workday(self.date, *(-figure for figure in self[1:7]), kinds)  # type: ignore[call-arg,arg-type,misc]
+        return Workday._make((self.date, *(-figure for figure in self[1:7]), kinds))
 
 
 def added_up(workdays: Iterable[Workday], day: date = date.min) -> Workday:
@@ -90,13 +91,13 @@ def by_the_day(day: date, stays: Sequence[Stay], rules: Settings) -> Workday:
                 shifts.append([span])
     for spans in shifts:
         worked = less_break(spans, rules)
-        single = min(worked, round(rules.daily_double_hours * 3600) or worked)
-        plain = min(single, round(rules.daily_overtime_hours * 3600) or single)
-        regular, overtime, double = (
-            regular + plain,
-            overtime + single - plain,
-            double + worked - single,
-        )
+        single = plain = worked
+        if rules.daily_double_hours or rules.daily_overtime_hours:
+            single = min(worked, round(rules.daily_double_hours * 3600) or worked)
+            plain = min(single, round(rules.daily_overtime_hours * 3600) or single)
+        regular += plain
+        overtime += single - plain
+        double += worked - single
     return Workday(day, regular, overtime, double, 0, 0, to_check)
 
 
@@ -107,10 +108,6 @@ def less_break(spans: Sequence[tuple[int, int]], rules: Settings) -> int:
         return worked
     punched = spans[-1][1] - spans[0][0] - worked
     return max(worked - max(rules.break_minutes * 60 - punched, 0), 0)
-
-
-def has_weekly_rules(rules: Settings) -> bool:
-    return bool(rules.weekly_overtime_hours or rules.seventh_day)
 
 
 def by_the_week(workdays: Sequence[Workday], rules: Sequence[Settings]) -> list[Workday]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from facedesk.core.hours.frozen import Closed
 from facedesk.core.hours.pairing import month_of_stays
@@ -47,14 +47,18 @@ def report_of(scope: Scope, days: Days, progress: Progress = unwatched) -> Repor
 
 
 def live_stays(
-    scope: Scope, days: Days, progress: Progress = unwatched
+    scope: Scope, days: Days, progress: Progress = unwatched, before: int = 0
 ) -> Iterator[tuple[Days, dict[str, list[Stay]]]]:
-    """Yield the part of `days` in each month, with the stays of it and a day on either side."""
+    """Yield the part of `days` in each month, with the stays of it and a day on either side.
+
+    They reach back `before` more days, which are then read as that month reads them.
+    """
     months = list(days.widened(0).months())
     for done, month in enumerate(months):
         progress(done, len(months))
         if (part := month.overlap(days)) and scope.people:
-            yield part, month_of_stays(scope.store, scope.terms, scope.people, part, scope.now)
+            read = Days(part.first - timedelta(before), part.last)
+            yield part, month_of_stays(scope.store, scope.terms, scope.people, read, scope.now)
 
 
 def live_lines(

@@ -52,10 +52,11 @@ def overview(store: Store, now: datetime) -> tuple[Report, RollCall]:
         scope = Scope.everyone(store, now)
         today = scope.terms.today(now)
         settings = scope.terms.rules(today)
-        ((_, found),) = list(live_lines(scope, Days(today, today))) or [(None, {})]
+        found = dict(live_lines(scope, Days(today, today))).get(Days(today, today), {})
         visitors = visitors_on_site(store, now)
         doors = [desk for desk in list_desks(store) if not (desk.is_this_one or desk.removed)]
-        longest = max(rules.longest_shift_hours for rules in scope.terms.rules_so_far())
+        limits = (scope.terms.rules(today, person).longest_shift_hours for person in scope.people)
+        longest = max(limits, default=settings.longest_shift_hours)
         since = now - timedelta(hours=longest) - _OVERSTAY
         zone = ZoneInfo(settings.timezone)
         earlier: dict[str, list[Stay]] = {}

@@ -2,10 +2,12 @@
 
 from datetime import date, datetime, timedelta
 from enum import StrEnum
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 from zoneinfo import ZoneInfo
 
 from facedesk.core.records.person import Person
+
+_Date: TypeAlias = date
 
 CLOCK_SLACK: Final = timedelta(minutes=1)
 """A time server may nudge the clock back by this much without its counting as set back."""
@@ -37,8 +39,8 @@ class Stay(NamedTuple):
     """
 
     person: Person
-    date: date
-    workday: date
+    date: _Date
+    workday: _Date
     began: int | None
     ended: int | None
     zone: str

@@ -1,7 +1,7 @@
 """What held for a person on a day: their department, its rules, and their expected hours."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -47,10 +47,6 @@ class Terms:
 
     def departments_ever(self, person: Person) -> set[str]:
         return {person.department, *(name for _, name in self._moves.get(person.uuid, ()))}
-
-    def rules_so_far(self) -> Iterable[Settings]:
-        """Return each set of rules that has been asked for."""
-        return self._settings.values()
 
     def as_on(self, person: Person, day: date) -> Person:
         """Return the person in the department that they were in on `day`."""

@@ -106,13 +106,14 @@ def _rules(people: Sequence[Person], terms: Terms, days: Days, who: Ints, local:
         for rules in distinct.values()
     ]
     day = np.clip(local // DAY + EPOCH - days.first.toordinal(), 0, len(daily[0]) - 1)
-    return np.array(table, np.int64)[np.array([numbers[id(x)] for x in daily])[who], day].T
+    own: Ints = np.array(table, np.int64)[np.array([numbers[id(x)] for x in daily])[who], day]
+    return own.T
 
 
 def _repeats(line: Timeline, window: Ints) -> Mask:
     """Mark each punch that closely follows another, unless it states a different direction."""
     gaps = np.roll(line.gaps, 1)
-    repeats = ((gaps < window) | (gaps == 0)) & ~line.set_back
+    repeats: Mask = ((gaps < window) | (gaps == 0)) & ~line.set_back
     heading, previous = 0, -2
     for place in np.flatnonzero(repeats).tolist():
         if place != previous + 1:

@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from facedesk.core.hours.pay import (
     UNPAID,
+    WEEKLY_RULES,
     Workday,
     by_the_day,
     by_the_week,
-    has_weekly_rules,
     less_break,
 )
 from facedesk.core.hours.reading import live_stays
@@ -27,34 +27,31 @@ def live_workdays(
 ) -> dict[str, list[Workday]]:
     """Return, by UUID and in order, the workdays of `days` that have any hours or flags."""
     terms, days = scope.terms, days.widened(0)
-    read = Days(_start_of_first_week(scope, days), days.last)
-    start = read.first.toordinal()
     found: dict[str, list[Workday]] = {person.uuid: [] for person in scope.people}
-    for part, stays in live_stays(scope, read, progress):
+    # Overtime on a day depends on the earlier days of its week.
+    before = 6 * any(rule.name in WEEKLY_RULES and rule.value for rule in terms.rulebook.rules)
+    for part, stays in live_stays(scope, days, progress, before):
+        read = Days(part.first - timedelta(before), part.last)
+        start = read.first.toordinal()
         for person in scope.people:
-            rules = terms.daily_rules(person, read)
             by_day: defaultdict[date, list[Stay]] = defaultdict(list)
             for stay in stays.pop(person.uuid, ()):
                 by_day[stay.workday].append(stay)
-            found[person.uuid] += [
-                by_the_day(day, by_day[day], rules[day.toordinal() - start])
-                for day in sorted(by_day)
-                if part.first <= day <= part.last
-            ]
+            dates = [day for day in sorted(by_day) if read.first <= day <= read.last]
+            daily = terms.daily_rules(person, read)
+            rules = [daily[day.toordinal() - start] for day in dates]
+            own = list(map(by_the_day, dates, map(by_day.__getitem__, dates), rules))
+            if before:
+                own = [workday for workday in by_the_week(own, rules) if workday.date >= part.first]
+            found[person.uuid] += own
     on_leave: defaultdict[str, list[Leave]] = defaultdict(list)
     for leave in leave_of(scope.store, days):
         on_leave[leave.person].append(leave)
-    weekly = any(has_weekly_rules(rules) for rules in terms.rules_so_far())
     holidays = [day for day in terms.holidays if day in days]
     for person in scope.people:
-        own = found[person.uuid]
-        if weekly:
-            rules = terms.daily_rules(person, read)
-            own = by_the_week(own, [rules[x.date.toordinal() - start] for x in own])
-        own = [workday for workday in own if workday.date >= days.first]
         if holidays or person.uuid in on_leave:
-            own = list(_with_time_off(scope, person, own, holidays, on_leave[person.uuid]))
-        found[person.uuid] = own
+            worked, off = found[person.uuid], on_leave[person.uuid]
+            found[person.uuid] = list(_with_time_off(scope, person, worked, holidays, off))
     return found
 
 
@@ -62,19 +59,6 @@ def scheduled_seconds(terms: Terms, person: Person, day: date) -> int:
     """Return what someone is paid for working exactly their expected hours on `day`."""
     spans = [(duty.start, duty.end) for duty in terms.duties(person, Days(day, day))]
     return less_break(spans, terms.rules(day, person))
-
-
-def _start_of_first_week(scope: Scope, days: Days) -> date:
-    """Overtime on the first days depends on the rest of their week."""
-    first_days = Days(days.first, min(days.first + timedelta(5), days.last))
-    lists = [scope.terms.daily_rules(person, first_days) for person in scope.people]
-    starts = [
-        Days.week_of(day, rules.week_start).first
-        for daily in {id(daily): daily for daily in lists}.values()
-        for day, rules in zip(first_days, daily, strict=True)
-        if has_weekly_rules(rules)
-    ]
-    return min([days.first, *starts])
 
 
 def _with_time_off(

@@ -14,7 +14,7 @@ from facedesk.core.privacy import consent
 from facedesk.core.records.person import Person
 from facedesk.core.site import audit
 from facedesk.core.site.keys import KeyUnavailable
-from facedesk.core.store import punches, visitors
+from facedesk.core.store import punches, terms, visitors
 from facedesk.core.store.credentials import digest_of
 from facedesk.core.store.database import Store, stamp
 from facedesk.core.store.erasures import other_records
@@ -95,6 +95,7 @@ def _records(store: Store, person: Person) -> Records:
         "consents": consents,
         "shots": shots,
         **punches.records_of(store, person.id),
+        **terms.records_of(store, person.uuid),
         "visits_hosted": [{"time": stamp(time)} for time in visitors.times_hosted(store, person)],
         "audit": [
             {"time": stamp(entry.time), "action": entry.action, "detail": entry.description}

@@ -27,8 +27,13 @@ def all_periods(store: Store) -> list[Period]:
     rows = store.db.execute("SELECT * FROM periods ORDER BY time, id")
     return [
         Period(
-            *(key, Days(date.fromisoformat(first), date.fromisoformat(last))),
-            *(approver, moment(time), reopened and moment(reopened), author, reason),
+            key,
+            Days(date.fromisoformat(first), date.fromisoformat(last)),
+            approver,
+            moment(time),
+            reopened and moment(reopened),
+            author,
+            reason,
         )
         for key, first, last, approver, time, reopened, author, reason in rows
     ]

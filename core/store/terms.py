@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from facedesk.core.records.days import Days
 from facedesk.core.store.database import Store
@@ -65,6 +65,20 @@ def put_leave(store: Store, leave: Leave) -> None:
 def delete_leave(store: Store, leave: Leave) -> None:
     key = [leave.person, str(leave.day), leave.kind]
     store.db.table("leave").delete_where("person = ? AND day = ? AND kind = ?", key)
+
+
+def records_of(store: Store, person: str) -> dict[str, list[dict[str, Any]]]:
+    """Return what these tables and the closed periods hold about a person, ready for JSON."""
+    columns = {
+        "schedules": "since, text",
+        "past_departments": "until, department",
+        "leave": "day, kind, seconds / 3600.0 AS hours",
+        "closed_hours": "period, workdays, adjustments",
+    }
+    return {
+        table: list(store.db.query(f"SELECT {names} FROM {table} WHERE person = ?", [person]))
+        for table, names in columns.items()
+    }
 
 
 def _dated(store: Store, table: str, person: str | None) -> dict[str, list[tuple[date, str]]]:

@@ -37,7 +37,7 @@ def read_columns(store: Store, start: int, end: int, person: str | None = None) 
         f" FROM standing_punches WHERE {where}",
         values,
     ).fetchone()
-    people, times, kinds = (text.split(",") if text else [] for text in texts)
+    people, times, kinds = (str(text).split(",") if text else list[str]() for text in texts)
     return Columns(people, list(map(int, times)), kinds, {key: _kind(key) for key in set(kinds)})
 
 

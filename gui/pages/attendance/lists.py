@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from facedesk.core.checkin import visitors
@@ -77,9 +77,10 @@ class Lists(QObject):
 
     def show_hours(self, wanted: bool) -> None:
         titles = (tr("Out"), tr("Hours"), tr("h:mm"), tr("To check"))
-        for view, rows in ((View.STAYS, self._stays), (View.TOTALS, self._totals)):
-            for place, column in enumerate(rows.columns):
-                self.tables[view].setColumnHidden(place, not wanted and column.title in titles)
+        for table in (self.tables[View.STAYS], self.tables[View.TOTALS]):
+            for place in range(table.model().columnCount()):
+                title = table.model().headerData(place, Qt.Orientation.Horizontal)
+                table.setColumnHidden(place, not wanted and title in titles)
 
     def show_report(self, report: Report) -> None:
         self._stays.show(report.exceptions_first())

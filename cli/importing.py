@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from facedesk.cli.console import AsJson, emit, invocation, progress_bar, site, tell
+from facedesk.cli.console import AsJson, emit, invocation, printable, progress_bar, site, tell
 from facedesk.cli.questions import Yes, at_terminal, make_sure
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import show_moment, tr, trn
@@ -23,6 +23,8 @@ punches = typer.Typer(help="Past punches.", no_args_is_help=True)
 history = typer.Typer(help="List imports, and undo one.", no_args_is_help=True)
 commands.add_typer(punches, name="punches")
 commands.add_typer(history, name="imports")
+
+_ROWS_A_WRITE = 5000
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; save nothing.")]
 Columns = Annotated[
@@ -139,6 +141,8 @@ def import_file(
         gc.disable()
         context.call_on_close(gc.enable)
     preview = _preview(store, kind, file, chosen)
+    if len(preview.changes) > _ROWS_A_WRITE:
+        context.call_on_close(gc.freeze)
     if not dry_run:
         if count := preview.faces_to_erase:
             question = trn(
@@ -195,21 +199,21 @@ def _preview(
 
 
 def _report(preview: "Preview", dry_run: bool, as_json: bool) -> None:
-    """Print all the rows at once: one by one would take longer than the import."""
+    """Print many rows at once: one by one would take longer than the import."""
     from msgspec.json import Encoder
 
-    from facedesk.cli.console import printable
     from facedesk.core.exchange.reading.changes import OUTCOME_WORDS, RowOutcome
 
-    if as_json:
-        sys.stdout.buffer.write(Encoder().encode_lines(preview.changes))
-    else:
-        words, row = {key: tr(word) for key, word in OUTCOME_WORDS.items()}, tr("row")
-        lines = (
-            f"{row} {one.row}  {one.person_id}  {words[one.outcome]}  {one.detail}\n"
-            for one in preview.changes
-        )
-        sys.stdout.write(printable("".join(lines)))
+    words, row = {key: tr(word) for key, word in OUTCOME_WORDS.items()}, tr("row")
+    for start in range(0, len(preview.changes), _ROWS_A_WRITE):
+        some = preview.changes[start : start + _ROWS_A_WRITE]
+        if as_json:
+            sys.stdout.buffer.write(Encoder().encode_lines(some))
+        else:
+            lines = (
+                f"{row} {x.row}  {x.person_id}  {words[x.outcome]}  {x.detail}\n" for x in some
+            )
+            sys.stdout.write(printable("".join(lines)))
     sys.stdout.flush()
     for note in preview.notes:
         tell(note)

@@ -85,7 +85,7 @@ def row_id(key: str, number: int) -> str:
 @contextmanager
 def writing_many(store: Store) -> Iterator[None]:
     """Within the block, commits do not wait for the disk. The first one after it saves them all."""
-    store.make_room_for_many()
+    store.db.execute("PRAGMA cache_size = -32768")
     store.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")
     try:
         yield

@@ -26,7 +26,7 @@ _METHODS: Final = {member.value: member for member in Method}
 _BASES: Final = {member.value: member for member in Basis}
 
 
-def add_punches(store: Store, punches: Iterable[Punch], import_id: str | None = None) -> None:
+def add_punches(store: Store, punches: Iterable[Punch]) -> None:
     desk = store.desk_id
     uuid_of = cache(lambda person_id: get_person(store, person_id).uuid)
     rows = (
@@ -40,13 +40,14 @@ def add_punches(store: Store, punches: Iterable[Punch], import_id: str | None = 
             p.method,
             p.clock_set_back,
             desk,
-            import_id,
         )
         for p in punches
     )
     # Under a savepoint of their own, many rows take twice as long.
     with nullcontext() if store.db.conn.in_transaction else store.transaction():
-        store.db.conn.executemany("INSERT INTO punches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        store.db.conn.executemany(
+            "INSERT INTO punches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", rows
+        )
 
 
 def add_correction(store: Store, correction: Correction, zone: str) -> None:
@@ -92,12 +93,6 @@ def punches_before(store: Store, person_id: str, time: datetime) -> Iterator[Pun
     """Yield a person's standing punches, newest first, for as long as the caller reads."""
     query = f"{_STANDING} WHERE person = {UUID_OF} AND time < ? ORDER BY {_BACKWARDS}"
     return _select(store, query, person_id, seconds(time))
-
-
-def punches_ever(store: Store, person_id: str, start: datetime, end: datetime) -> list[Punch]:
-    """Return a person's punches from `start` to `end` inclusive, voided ones too."""
-    query = f"{_EVER} WHERE person = {UUID_OF} AND time BETWEEN ? AND ?"
-    return list(_select(store, query, person_id, seconds(start), seconds(end)))
 
 
 def latest_punches(store: Store, start: datetime, end: datetime, limit: int) -> list[Punch]:

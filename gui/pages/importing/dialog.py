@@ -88,7 +88,9 @@ class PreviewDialog(Dialog):
         counts = preview.counts
         for outcome, (word, tone) in _LOOKS.items():
             if counts[outcome]:
-                self._pills.addWidget(Pill(f"{tr(word)}: {show_number(counts[outcome])}", tone))
+                pill = Pill(f"{tr(word)}: {show_number(counts[outcome])}", tone)
+                self._pills.addWidget(pill)
+                pill.show()
         self._rows.show(ordered)
         self.columns.show_table(preview.table)
         self._notes.setText(" ".join(note[:200] for note in preview.notes))

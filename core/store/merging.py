@@ -81,14 +81,14 @@ def take_newer(store: Store, newer: Newer) -> None:
 
 
 def prefer_backup(store: Store) -> None:
-    """Where a punch or a correction reads differently in a damaged file, trust the backup."""
+    """Where a row that never changes reads differently in a damaged file, trust the backup."""
+    # In format 1, an audit entry that was cleared no longer says whom it was about.
+    compared = {"punches": "TRUE", "corrections": "TRUE", "audit": "salt IS NOT NULL"}
     with without_triggers(store):
-        for table in (it for it in tables(store) if it.name in ("punches", "corrections")):
-            store.db.execute(
-                f"DELETE FROM main.{table.name} AS ours "
-                f"WHERE {has_like(table, 'other', table.key)} "
-                f"AND NOT {has_like(table, 'other', table.columns)}"
-            )
+        for table in (it for it in tables(store) if it.name in compared):
+            known, same = (has_like(table, "other", it) for it in (table.key, table.columns))
+            where = f"{compared[table.name]} AND {known} AND NOT {same}"
+            store.db.execute(f"DELETE FROM main.{table.name} AS ours WHERE {where}")
 
 
 def mend_clocks(store: Store, gaps: Collection[str]) -> None:

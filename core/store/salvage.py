@@ -11,6 +11,7 @@ from typing import Any, Final, TypeAlias
 
 from facedesk.core.store import migrations
 from facedesk.core.store.database import APPLICATION_ID, Store
+from facedesk.core.store.garbled import drop_nonsense, outvote_punches, read_punch_indexes
 from facedesk.core.store.pages import Page, Pages
 from facedesk.core.store.schema import without_triggers
 
@@ -22,7 +23,7 @@ _TYPES: Final = {
     "ANY": (str, int, float, bytes),
 }
 _NOT_NEEDED: Final = ("sqlite_", "tables", "revisions", "changes", "log_state")
-_TELLING: Final = ("people_by_id", "people_in_order", "punches_by_time")
+_TELLING: Final = ("people_by_id", "people_in_order")
 _Indexes: TypeAlias = dict[str, tuple[list[list[Any]], bool]]
 """By name, an index's entries, each ending in a row's key, and whether those are all of them."""
 _ORPHANS: Final = (
@@ -102,17 +103,21 @@ def rebuild(pages: Pages, format_: int, draft: Store, backup: Store | None) -> S
     found = Salvage()
     with draft.transaction(), without_triggers(draft):
         names = [name for name in draft.db.table_names() if not name.startswith(_NOT_NEEDED)]
-        partly_read = []
-        for layout in (_Layout(draft, name) for name in names):
+        layouts = [_Layout(draft, name) for name in names]
+        for layout in layouts:
             tree = pages.tree(roots.pop(layout.name, 0))
             if {layout.save(draft, page) for page in tree} != {True}:
-                partly_read.append(layout)
-        found.incomplete = {layout.name for layout in partly_read}
+                found.incomplete.add(layout.name)
+        found.incomplete |= drop_nonsense(draft)
+        partly_read = [layout for layout in layouts if layout.name in found.incomplete]
+        read_punch_indexes(draft, pages, roots)
         indexes = _useful_indexes(pages, roots, found.incomplete) if partly_read else {}
         for page in pages.strays() if partly_read else ():
             fitting = [it for it in partly_read if len(it.rows(page)) == len(page.rows)]
             if len(fitting) == 1:
                 fitting[0].save(draft, page)
+        drop_nonsense(draft)
+        outvote_punches(draft)
         _count_lost(draft, backup, indexes, found)
         if "people" in found.incomplete:
             _mend_people(draft, backup, indexes)
@@ -186,9 +191,8 @@ def _count_lost(draft: Store, backup: Store | None, indexes: _Indexes, found: Sa
             }
             found.lost[table] = len(lost)
             if table == "punches":
-                by_time, _ = indexes.get("punches_by_time", ([], False))
-                times = (entry[0] for entry in by_time if entry[-1] in lost)
-                found.lost_times = [time for time in times if isinstance(time, int)]
+                times = draft.db.execute("SELECT place, time FROM by_time")
+                found.lost_times = [time for place, time in times if place in lost]
 
 
 def _prepare_format_1(draft: Store, backup: Store, found: Salvage) -> None:

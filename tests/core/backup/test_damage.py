@@ -95,6 +95,20 @@ def test_one_bad_page_costs_only_its_own_punches_and_they_are_counted(site, busy
     assert "were made from" in restored.summary
 
 
+def test_a_garbled_punch_is_mended_from_its_indexes_or_counted_as_lost(site, busy):
+    path = site / DATABASE_NAME
+    starts = [table_page_of(path, punch_id) for punch_id in busy[:2]]
+    content = bytearray(path.read_bytes())
+    time, zone = (content.index(start) + len(start) for start in starts)
+    content[time + 2] ^= 1
+    content[content.index(b"pin", zone)] = ord("q")
+    path.write_bytes(content)
+    assert restore(site, newest_good_backup(site).path).lost == {"punches": 1}
+    with open_store(site) as store:
+        saved = store.value("SELECT time FROM punches WHERE id = ?", busy[0])
+    assert saved == (NOW + DAY).timestamp()
+
+
 @pytest.mark.parametrize("part", ["punches", "people", "credentials", "clocks", "site", "header"])
 def test_a_bad_root_or_header_costs_no_punch_and_opens_no_door(site, busy, part):
     if part == "header":

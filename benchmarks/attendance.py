@@ -50,7 +50,8 @@ def measure(people: int = 1000, workdays: int = 500) -> Iterator[Figure]:
         scratch = Path(name)
         fill(store, people, workdays)
         site = f"{people:,} people, {2 * people * workdays:,} punches"
-        yield from pages(Folders(store.folder, scratch), store, site)
+        with open_store(store.folder) as shown:
+            yield from pages(Folders(store.folder, scratch), shown, site)
         yield from reports(store, scratch, site)
         roster = list(all_people(store))
         taken = [seconds(partial(direction_of, store, person)) for person in roster[:200]]

@@ -19,7 +19,7 @@ def system_clock() -> datetime:
 
 
 class Context(QObject):
-    """The site, as the GUI thread sees it. `store` must not be used from any other thread."""
+    """The site, as the GUI thread sees it. `store` is that thread's alone, and can only read."""
 
     changed = Signal(str)
     """A topic of the store, such as "people", has been changed by some thread or process."""
@@ -36,6 +36,7 @@ class Context(QObject):
     ) -> None:
         super().__init__()
         self.folders, self.store, self.now = folders, store, clock
+        store.refuse_writes()
         self._revisions = store.revisions()
         self.settings = load_settings(store)
         follow_language(self.settings)

@@ -30,7 +30,7 @@ def test_set_up_turns_a_sideways_picture_upright(qtbot, context, shown, tmp_path
     cv2.imwrite(str(frames / "0.png"), rotated(in_the_room(sample_photos(5)[0]), 90))
     step = shown(CameraStep(context, str(frames)))
     qtbot.waitUntil(lambda: "FaceDesk turned it" in words(step), timeout=60_000)
-    step.save()
+    context.jobs.write(step.prepare())
     qtbot.waitUntil(lambda: context.settings.camera_rotation == 270)
 
 

@@ -1,6 +1,7 @@
 import threading
 from functools import partial
 
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from facedesk.core.records.operator import Operator, Role
@@ -98,6 +99,12 @@ def test_a_dialog_shows_a_refused_write_and_closes_after_a_good_one(context, qtb
         qtbot.waitUntil(lambda: not context.jobs.busy, timeout=30_000)
         assert dialog.isVisible() == still_open
     assert context.settings.timezone == "Europe/Paris"
+
+
+def test_the_gui_threads_own_connection_cannot_write(context):
+    with pytest.raises(UserError):
+        change_settings(context.store, organisation="Harbour Clinic")
+    assert load_settings(context.store).organisation == ""
 
 
 def test_another_processs_write_is_announced(context, facedesk, qtbot):

@@ -35,8 +35,8 @@ def joined_in_set_up(desk, url):
         click(setup, "Next")
         click(setup, "Not now")
 
-    with open_store(desk.folders.data) as store:
-        context = Context(desk.folders, store, desk.clock)
+    with open_store(desk.folders.data) as store, open_store(desk.folders.data) as shown:
+        context = Context(desk.folders, shown, desk.clock)
         desk.window = Window(context, str(desk.camera))
         try:
             desk.window.open()

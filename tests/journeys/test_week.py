@@ -147,7 +147,7 @@ def rows_of(path):
 
 
 def test_exported_hours_equal_hours_worked_out_by_hand(site, desk, tmp_path):
-    change_settings(site, timezone=ZONE)
+    change_settings(site, timezone=ZONE, region="GB")
     save_person(site, Person(BO, "Bo Larsen"))
     set_pin(site, BO, "4826")
 

@@ -16,7 +16,7 @@ from facedesk.core.exchange.reading.columns import Table
 from facedesk.core.exchange.reading.holding import held_back
 from facedesk.core.exchange.reading.layouts import Kind
 from facedesk.core.exchange.reading.opening import open_table
-from facedesk.core.exchange.reading.punchfile import read_punches
+from facedesk.core.exchange.reading.punchfile import PunchFile
 from facedesk.core.exchange.reading.recorded import PunchPlan, by_row
 from facedesk.core.exchange.reading.roster import Edit, RosterReader
 from facedesk.core.people import pins
@@ -155,18 +155,19 @@ def _plan_roster(store: Store, blank: Preview, now: datetime, progress: Progress
 
 def _plan_punches(store: Store, blank: Preview, now: datetime, progress: Progress) -> Preview:
     table, roster, zone = blank.table, Directory(store), ZoneInfo(load_settings(store).timezone)
-    read = read_punches(table, roster, zone, blank.choices, progress)
+    file = PunchFile(table, roster, zone, blank.choices)
+    file.read(progress)
     plan = PunchPlan(zone)
-    for done, (person_id, found) in enumerate(read.found.items()):
-        progress(done, len(read.found))
+    for done, (person_id, found) in enumerate(file.found.items()):
+        progress(done, len(file.found))
         found.sort(key=itemgetter(0))
-        refused, uuid = read.refused.get(person_id), roster.by_id[person_id].uuid
+        refused, uuid = file.refused.get(person_id), roster.by_id[person_id].uuid
         held: Mapping[int, int] = held_back(found, refused, zone) if refused else {}
         recorded = stored.recorded(store, uuid, found[0][0], found[-1][0]) if found else ()
         plan.settle((person_id, uuid), found, held, recorded)
-    changes = by_row(plan.changes) if read.several_a_row else plan.changes
+    changes = by_row(plan.changes) if file.several_a_row else plan.changes
     table.notes += _warnings(store, plan, now)
-    return replace(blank, changes=sorted(read.changes + changes, key=attrgetter("row")), plan=plan)
+    return replace(blank, changes=sorted(file.changes + changes, key=attrgetter("row")), plan=plan)
 
 
 def _warnings(store: Store, plan: PunchPlan, now: datetime) -> Iterator[str]:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
 from functools import cache
+from itertools import chain
+from math import nan
 from operator import itemgetter
 from typing import Final
 
@@ -23,113 +24,132 @@ from facedesk.core.exchange.reading.times import (
     date_order,
     read_date,
     split,
+    split_all,
     written_time,
 )
 from facedesk.core.people.directory import Directory
+from facedesk.core.records.punch import Direction
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress
 
-_ROWS_A_STEP: Final = 5000
+_ROWS_A_STEP: Final = 50_000
 
 
-@dataclass(slots=True)
 class PunchFile:
     """`found` and `refused` are by staff ID. `changes` reports the rows that gave no punch."""
 
-    found: defaultdict[str, list[Found]] = field(default_factory=lambda: defaultdict(list))
-    refused: defaultdict[str, list[Refused]] = field(default_factory=lambda: defaultdict(list))
-    changes: list[Change] = field(default_factory=list)
-    several_a_row: bool = False
+    def __init__(self, table: Table, roster: Directory, zone: tzinfo, choices: Choices) -> None:
+        """Raise `UnclearDates` if the order of day and month is neither chosen nor proved."""
+        self.found: defaultdict[str, list[Found]] = defaultdict(list)
+        self.refused: defaultdict[str, list[Refused]] = defaultdict(list)
+        self.changes: list[Change] = []
+        self._table, self._roster, self._same = table, roster, choices.same
+        places, self._breaks_placed = table.places, 0
+        order = choices.dates or date_order(_dates(table), table.layout.dates)
+        headings = (table.headings[places[name]] for name in ("time", "in") if name in places)
+        self._times = Times(UTC if "utc" in " ".join(headings).lower() else zone, order)
+        table.notes.append(tr("Times without an offset were read in {}.").format(self._times.zone))
+        if order:
+            table.notes.append(tr("Order of dates: {}.").format(tr(ORDER_WORDS[order])))
+        listed = places.keys() >= {"date", "time"} and lists_times(table.values(places["time"]))
+        self.several_a_row = table.has_shifts or listed
+        self._state = None if self.several_a_row else places.get("direction")
+        self._states = {} if self._state is None else read_states(table, self._times)
 
+    def read(self, progress: Progress) -> None:
+        table, found, state, states = self._table, self.found, self._state, self._states
+        # With one place, itemgetter would return a cell rather than a tuple.
+        who = [table.places[name] for name in WHO if name in table.places] * 2
+        owners = map(cache(self._owner), map(itemgetter(*who), table.rows))
+        plain = not (self.several_a_row or table.spilling or "half" in table.places)
+        times = chain.from_iterable(_plain_times(table, self._times if plain else None, progress))
+        for number, row, owner, time in zip(table.numbers, table.rows, owners, times, strict=True):
+            way = None if state is None else states.get(row[state], False)
+            # Nearly every row is this simple, and is worth the short cut.
+            if isinstance(time, int) and isinstance(owner, str) and way is not False:
+                found[owner].append((time, number, way or None))
+            else:
+                self._read_closely(number, row, owner)
+        if self._breaks_placed:
+            note = tr("Breaks with a length but no time are placed mid-shift: {}.")
+            table.notes.append(note.format(self._breaks_placed))
 
-def read_punches(
-    table: Table, roster: Directory, zone: tzinfo, choices: Choices, progress: Progress
-) -> PunchFile:
-    """Raise `UnclearDates` if the order of day and month is neither chosen nor proved."""
-    places, read = table.places, PunchFile()
-    order = choices.dates or date_order(_dates(table), table.layout.dates)
-    in_utc = any("utc" in table.headings[places[n]].lower() for n in ("time", "in") if n in places)
-    times = Times(UTC if in_utc else zone, order)
-    table.notes.append(tr("Times without an offset were read in {}.").format(times.zone))
-    if order:
-        table.notes.append(tr("Order of dates: {}.").format(tr(ORDER_WORDS[order])))
-    who: list[str] = [name for name in WHO if name in places]
-    naming = itemgetter(*(places[name] for name in (*who, who[0])))
-
-    @cache
-    def person(cells: Sequence[str]) -> str | UserError:
-        named = dict(zip(who, map(clean, cells), strict=False))
+    def _owner(self, cells: Sequence[str]) -> str | UserError:
+        names = (name for name in WHO if name in self._table.places)
+        named: dict[str, str] = dict(zip(names, map(clean, cells), strict=False))
         try:
-            same = choices.same.get(clean_code(cells[0]))
-            return whose(named, roster, table.layout, same).id
+            same = self._same.get(clean_code(cells[0]))
+            return whose(named, self._roster, self._table.layout, same).id
         except UserError as error:
             return error.with_traceback(None)
 
-    def refuse(number: int, row: list[str], error: UserError) -> None:
-        owner = person(naming(row))
-        known = isinstance(owner, str)
-        read.changes.append(refusal(number, str(owner) if known else _label(row, table), error))
-        for person_id in [str(owner)] if known else _might_be(row, table, roster):
-            read.refused[person_id].append(Refused(number, _date_of(row, table, order)))
-
-    shifts = table.has_shifts
-    listed = places.keys() >= {"date", "time"} and lists_times(table.values(places["time"]))
-    read.several_a_row = shifts or listed
-    stated = "direction" in places and not read.several_a_row
-    states = read_states(table, times) if stated else None
-    state, found, spills, placed = places.get("direction", 0), read.found, table.spilling, 0
-    for number, row in _watched(table, progress):
-        owner = person(naming(row))
+    def _read_closely(self, number: int, row: list[str], owner: str | UserError) -> None:
+        label = owner if isinstance(owner, str) else _label(row, self._table)
         try:
-            if spills and number in spills:
+            if number in self._table.spilling:
                 raise spilling()
-            if shifts:
-                cells = {name: clean(row[at]) for name, at in places.items()}
-                punches, has_break = read_shift(cells, times, table.title(places.get("break", 0)))
-                if not punches:
-                    no_times = tr("The row has no time worked.")
-                    read.changes.append(
-                        Change(number, _label(row, table), RowOutcome.UNCHANGED, no_times)
-                    )
-                    continue
-            if not isinstance(owner, str):
-                refuse(number, row, owner)
-            elif shifts:
-                found[owner] += [(time, number, direction) for time, direction in punches]
-                placed += has_break
-            elif listed:
-                found[owner] += [
-                    (at, number, None) for at in read_list(*written_time(row, places), times)
-                ]
-            elif states is None or row[state] in states:
-                time = times.read(*written_time(row, places))
-                found[owner].append((time, number, states[row[state]] if states else None))
-            else:
-                message = tr('The direction must be in, out, break or blank, not "{}".')
-                raise UserError(message.format(clean(row[state])[:40]))
+            punches = self._punches(row)
         except UserError as error:
-            refuse(number, row, error)
-    if placed:
-        note = tr("Breaks with a length but no time are placed in the middle of their shift: {}.")
-        table.notes.append(note.format(placed))
-    return read
+            problem = error if isinstance(owner, str) else owner
+        else:
+            if not punches:
+                nothing = tr("The row has no time worked.")
+                self.changes.append(Change(number, label, RowOutcome.UNCHANGED, nothing))
+                return
+            if isinstance(owner, str):
+                self.found[owner] += [(time, number, direction) for time, direction in punches]
+                return
+            problem = owner
+        self.changes.append(refusal(number, label, problem))
+        for one in [owner] if isinstance(owner, str) else _might_be(row, self._table, self._roster):
+            self.refused[one].append(Refused(number, _date_of(row, self._table, self._times.order)))
+
+    def _punches(self, row: list[str]) -> Sequence[tuple[int, Direction | None]]:
+        table, places = self._table, self._table.places
+        if table.has_shifts:
+            cells = {name: clean(row[at]) for name, at in places.items()}
+            punches, placed = read_shift(cells, self._times, table.title(places.get("break", 0)))
+            self._breaks_placed += placed
+            return punches
+        if self.several_a_row:
+            return [(time, None) for time in read_list(*written_time(row, places), self._times)]
+        state = "" if self._state is None else row[self._state]
+        if state and state not in self._states:
+            message = tr('The direction must be in, out, break or blank, not "{}".')
+            raise UserError(message.format(clean(state)[:40]))
+        return [(self._times.read(*written_time(row, places)), self._states.get(state))]
 
 
-def _watched(table: Table, progress: Progress) -> Iterator[tuple[int, list[str]]]:
+def _plain_times(table: Table, times: Times | None, progress: Progress) -> Iterator[list[float]]:
+    """Yield the rows' times some at a time, with NaN for each that has to be read on its own."""
+    places = table.places
     for start in range(0, len(table.rows), _ROWS_A_STEP):
         progress(start, len(table.rows))
-        step = slice(start, start + _ROWS_A_STEP)
-        yield from zip(table.numbers[step], table.rows[step], strict=True)
+        rows = table.rows[start : start + _ROWS_A_STEP]
+        if times and "time" in places:
+            cells = list(map(itemgetter(places["time"]), rows))
+            days = (
+                list(map(itemgetter(places["date"]), rows))
+                if "date" in places
+                else [""] * len(rows)
+            )
+            yield times.read_plain(cells, days)
+        else:
+            yield [nan] * len(rows)
 
 
 def _dates(table: Table) -> list[tuple[int, str]]:
     """Return each distinct date as written, with the first row that has it."""
     dates: dict[str, int] = {}
     for name in table.places.keys() & {"date", "out_date", "time", *TIME_FIELDS}:
-        cells = map(itemgetter(table.places[name]), reversed(table.rows))
-        least = 0 if name.endswith("date") else len("09.10.11")
-        days = [split(cell)[0] or (cell if len(cell) > least else "") for cell in cells]
+        cells = list(map(itemgetter(table.places[name]), reversed(table.rows)))
+        days = split_all(cells)[0]
+        if not all(days):
+            least = 0 if name.endswith("date") else len("09.10.11")
+            days = [
+                day or cell * (len(cell) > least) for day, cell in zip(days, cells, strict=True)
+            ]
         dates |= zip(days, reversed(table.numbers), strict=True)
     return sorted((number, clean(text)) for text, number in dates.items())
 

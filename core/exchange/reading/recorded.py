@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Final
 
 from facedesk.core.exchange.reading.changes import Change, RowOutcome
@@ -13,6 +14,7 @@ from facedesk.core.records.punch import Direction
 from facedesk.core.system.language import tr
 
 _MINUTES_AND_SECONDS: Final = [f"{m:02}:{s:02}" for m in range(60) for s in range(60)]
+_WAYS: Final = {None: "", **{direction: f" {direction}" for direction in Direction}}
 
 
 @dataclass(slots=True)
@@ -39,6 +41,13 @@ class PunchPlan:
         for time, *old in recorded:
             known[time].append(old)
         added, report, zone = self.added.setdefault(uuid, []), self.changes.append, self.zone
+        if not (known or held) and len(set(map(itemgetter(0), found))) == len(found):
+            new = RowOutcome.ADDED
+            added += found
+            self.changes += [
+                Change(n, person_id, new, _written(at, way, zone)) for at, n, way in found
+            ]
+            return
         first_row: dict[tuple[int, Direction | None], int] = {}
         in_file = {(time, direction) for time, _, direction in found} if known else set()
         replaced: set[str] = set()
@@ -92,8 +101,7 @@ _WEIGHT: Final = {outcome: place for place, outcome in enumerate(RowOutcome)}
 
 def _written(time: int, direction: Direction | None, zone: tzinfo) -> str:
     hour, minutes, offset = _quarter_hour(time // 900, zone)
-    moment = f"{hour}{_MINUTES_AND_SECONDS[minutes + time % 900]}{offset}"
-    return moment + " " + direction if direction else moment
+    return f"{hour}{_MINUTES_AND_SECONDS[minutes + time % 900]}{offset}{_WAYS[direction]}"
 
 
 @lru_cache(maxsize=2**16)

@@ -6,6 +6,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from enum import StrEnum
 from functools import cache, lru_cache
+from itertools import repeat
+from math import nan
+from operator import add
 from typing import Final
 
 from facedesk.core.exchange.reading.tables import clean
@@ -113,6 +116,15 @@ def split(cell: str) -> tuple[str, str]:
     return (cell[:cut], cell[cut:]) if cut > 5 else ("", cell)
 
 
+def split_all(cells: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Split a column. Most have their first colon at one place throughout, which is quicker."""
+    if len(set(map(str.find, cells, repeat(":")))) == 1:
+        cut = len(split(cells[0])[0])
+        return [cell[:cut] for cell in cells], [cell[cut:] for cell in cells]
+    parts = list(map(split, cells))
+    return [day for day, _ in parts], [clock for _, clock in parts]
+
+
 def written_time(row: Sequence[str], places: Mapping[str, int]) -> tuple[str, str]:
     """Return a row's time, with its AM or PM, and its date if that has a column of its own."""
     day = row[places["date"]] if "date" in places else ""
@@ -140,6 +152,19 @@ class Times:
         if CLOCK.match(cell):
             cell = f"{without_clock(day)} {cell}".strip()
         return int(read_time(cell, self.zone, self.order).timestamp())
+
+    def read_plain(self, cells: Sequence[str], days: Sequence[str]) -> list[float]:
+        """Read a whole column at once. A time that needs a closer look comes back as NaN."""
+        own_days, clocks = split_all(cells)
+        if not all(own_days):
+            own_days = [own or day for own, day in zip(own_days, days, strict=True)]
+        starts = {day: self._midnight(day) for day in set(own_days)}
+        midnights = {day: at[0] if at and at[2] else nan for day, at in starts.items()}
+        times = {clock: self._since_midnight(clock) for clock in set(clocks)}
+        seconds = {clock: at[0] if at and at[1] is None else nan for clock, at in times.items()}
+        return list(
+            map(add, map(midnights.__getitem__, own_days), map(seconds.__getitem__, clocks))
+        )
 
     def _start_of(self, text: str) -> tuple[int, int, bool] | None:
         """Return a date's midnight and offset, and whether the clocks stay as they are all day."""

@@ -1,6 +1,7 @@
 """Files as people really save them give the same result as clean ones, or a message."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
+from math import isnan
 from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
@@ -8,7 +9,13 @@ import openpyxl
 import pytest
 
 from facedesk.core.exchange.reading.tables import LARGEST_FILE, UnclearEncoding
-from facedesk.core.exchange.reading.times import DateOrder, UnclearDates, date_order, read_time
+from facedesk.core.exchange.reading.times import (
+    DateOrder,
+    Times,
+    UnclearDates,
+    date_order,
+    read_time,
+)
 from facedesk.core.records.person import Person
 from facedesk.core.system.errors import UserError
 from support.attendance import at
@@ -239,6 +246,17 @@ def test_a_span_of_hours_is_not_a_time_with_an_offset(punches_in, hours):
     for day in ("2026-03-14", "14/03/2026"):
         for content in (f"id,time\n8,{day} {hours}", f"id,date,time\n8,{day},{hours}"):
             assert "holds two times" in punches_in(content)[0]
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %I:%M %p", "%Y-%m-%dT%H:%M"])
+def test_a_column_read_at_once_agrees_with_its_cells_around_a_clock_change(spelling):
+    walls = [at("07 00:00") + timedelta(minutes=37 * step) for step in range(120)]
+    cells = [wall.strftime(spelling) for wall in walls]
+    read = Times(CHICAGO, DateOrder.DAY_FIRST).read_plain(cells, [""] * len(cells))
+    for wall, seconds in zip(walls, read, strict=True):
+        assert (
+            isnan(seconds) if wall.day == 8 else seconds == wall.replace(tzinfo=CHICAGO).timestamp()
+        )
 
 
 def test_a_year_of_two_digits_is_proved_by_the_file_or_asked():

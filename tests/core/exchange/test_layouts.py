@@ -176,6 +176,8 @@ def test_a_clocks_file_is_read_with_no_option(punches, content, expected):
         "id,date,in,out\n41,2026-03-02,08:00,00:00",
         "id,in,out\n41,2026-03-02 17:00,2026-03-02 08:00",
         "id,name,time\n41,Bob Stone,2026-03-02 08:00",
+        "id,time,direction\n41,2026-03-02 08:00,sideways",
+        "id,time\n41,2026-03-02 08:00+1",
         "id,time\n0041,2026-03-02 08:00",
         "user,time\nNobody Known,2026-03-02 08:00",
     ],

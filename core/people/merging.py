@@ -154,6 +154,7 @@ def enforce_merges_and_undos(store: Store) -> None:
     It enforces the erasures too. Doing it again changes nothing.
     """
     with store.transaction():
+        merges.merge_rival_targets(store)
         merges.repeat_erasures_of_targets(store)
         enforce_erasures(store)
         for key in imports.withdrawn(store):

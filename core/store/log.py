@@ -51,8 +51,11 @@ def merged(table: Table, ours: Row, theirs: Row) -> Row:
     Where no clock decides, the blanker or shorter value does, so that an erasure holds.
     """
     if table.sharing == "set":
-        pairs = zip(ours, theirs, strict=True)
-        return tuple(max(pair, key=_blankness) for pair in pairs)
+        erasable = table.columns if table.name == "audit" else table.free_text
+        return tuple(
+            max(our, their, key=_blankness) if column in erasable else our
+            for column, our, their in zip(table.columns, ours, theirs, strict=True)
+        )
     if ours.born != theirs.born or ours.values is None or theirs.values is None:
         return max(ours, theirs, key=lambda version: (version.born, version.values is None))
     values, edits = [], {}

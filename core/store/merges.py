@@ -38,6 +38,16 @@ def merged(store: Store) -> list[tuple[str, str, str]]:
     ]
 
 
+def merge_rival_targets(store: Store) -> None:
+    """Two desks merged one person into two others, so by their word all three are one."""
+    last = {source: target for source, _, target in merged(store)}
+    rows = store.db.execute("SELECT source, target, id FROM merges JOIN people ON uuid = target")
+    for source, target, person_id in rows.fetchall():
+        if target not in last and last.get(source, target) != target:
+            add_merge(store, target, last[source])
+            add_alias(store, person_id, last[source])
+
+
 def repeat_erasures_of_targets(store: Store) -> None:
     """A merge and an erasure that were made at different desks may arrive in either order."""
     sql = "INSERT OR IGNORE INTO erasures SELECT * FROM erasures_across_merges"

@@ -23,6 +23,7 @@ HEARTBEAT: Final = 300.0
 
 _GLANCE: Final = 0.1
 """How often the desk's own file is looked at for new writes, which costs the hub nothing."""
+_LONGEST_REST: Final = 0.2
 _RETRIES: Final = (0.5, 1, 2, 5, 10, 15)
 _log: Final = logging.getLogger(__name__)
 
@@ -85,8 +86,11 @@ def _follow(store: Store, stop: Event, report: Callable[[HubState], None]) -> No
             writes, settings = log.outside_writes(store), store.revision("settings")
             if is_due := time.monotonic() - reported >= HEARTBEAT:
                 reported = time.monotonic()
+            began = time.monotonic()
             exchange.run(report=is_due)
             report(HubState("online"))
+            # A busy site is then exchanged in fewer, fuller rounds, with time left for the camera.
+            stop.wait(min(time.monotonic() - began, _LONGEST_REST))
             while not (stop.is_set() or hub.wait(_GLANCE)):
                 if time.monotonic() - reported >= HEARTBEAT:
                     break

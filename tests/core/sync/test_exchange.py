@@ -156,6 +156,32 @@ def test_an_erasure_beats_a_merge_that_another_desk_made_meanwhile(doors, erase,
         assert len(punch_ids(store)) == (erase is erase_face)
 
 
+def test_one_person_merged_two_ways_at_two_desks_ends_as_one_everywhere(doors):
+    front, side = doors
+    add(front, "3", "A. Patel")
+    punch(front, "3")
+    settle(front, side)
+    merge_people(front, "3", "1")
+    merge_people(side, "3", "2")
+    settle(front, side)
+    assert contents(front) == contents(side)
+    (person,), (made,) = contents(side)["people"], contents(side)["punches"]
+    assert made[1] == person[0]
+
+
+def test_a_consent_that_ended_before_a_merge_stays_ended_for_a_desk_that_joins(
+    doors, hub, new_desk
+):
+    front, side = doors
+    add_face(front, "1")
+    exchange_once(front)
+    erase_face(front, "1")
+    merge_people(front, "1", "2")
+    settle(front, side)
+    join_site(late := new_desk("late"), hub, PASSPHRASE)
+    assert contents(late)["consents"] == contents(front)["consents"]
+
+
 def test_an_erasure_from_before_a_merge_leaves_the_other_face_alone(doors):
     front, side = doors
     for person_id in "12":

@@ -11,6 +11,7 @@ from facedesk.core.records.settings import Settings
 from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.system.autostart import starts_at_login
 from facedesk.gui.pages.settings.page import SettingsPage
+from facedesk.gui.pages.settings.pay import PayRulesDialog
 from support.cameras import Webcam, plug_in
 from support.operators import check_admin_pin
 from support.qt import answering, click, fill, wait_until_saved, words
@@ -55,7 +56,8 @@ def test_every_setting_has_a_control_and_opening_the_tabs_changes_nothing(page, 
     before = context.store.revision("settings")
     for tab in range(page.tabs.count()):
         page.tabs.setCurrentIndex(tab)
-    names = {field.name for field in fields(Settings)}
+    in_a_dialog = PayRulesDialog(page, context)._values().keys()
+    names = {field.name for field in fields(Settings)} - in_a_dialog
     assert {name for name in names if not page.findChild(QWidget, name)} == set()
     assert context.store.revision("settings") == before
 

@@ -12,6 +12,7 @@ from facedesk.core.people.roster import save_person
 from facedesk.core.records.person import Person
 from facedesk.core.site.settings import change_settings
 from support.attendance import at
+from support.desk import pause
 from support.qt import answering, cells, click, fill, visible
 
 ZONE = "America/Chicago"
@@ -60,6 +61,8 @@ def play(desk, events):
             desk.step_up(FACES[person_id], photo=1 + day % 2)
         else:
             desk.use_pin(person_id, "4826")
+        if "Which is it?" in desk.card():
+            desk.click("Arriving" if direction == "in" else "Leaving")
         assert f"Checked {direction} at {time}" in desk.card()
         desk.step_away()
 
@@ -109,6 +112,7 @@ def first_half(desk):
 
 def second_half(desk, folder):
     play(desk, punches(4, 4))
+    pause(2100)  # Or it would be Ada, who has just checked out, pressing Visitor.
     visit(desk, "05 10:00", "Sign in")
     visit(desk, "05 11:15", "Sign out")
     play(desk, punches(5, 8))
@@ -119,7 +123,7 @@ def second_half(desk, folder):
     assert cells(shifts)[0] == [
         "Ada Okafor",
         ADA,
-        "Tue, Mar 3, 2026",
+        "Tue, 3 Mar 2026",
         "09:02",
         "",
         "",
@@ -130,12 +134,12 @@ def second_half(desk, folder):
         desk.click("Correct")
     desk.sees("To check: 0")
     assert cells(open_view(desk, "History"))[0][1:4] == [
-        "Added: Out 03 Mar 17:30",
+        "Added: Out 3 Mar 17:30",
         "Forgot to check out",
         "Grace",
     ]
     assert cells(open_view(desk, "Visitors")) == [
-        ["Dana White", "Ada Okafor", "05 Mar 2026 10:00", "05 Mar 2026 11:15"]
+        ["Dana White", "Ada Okafor", "5 Mar 2026 10:00", "5 Mar 2026 11:15"]
     ]
     export(desk, "CSV", folder / "week.csv")
     export(desk, "Excel workbook", folder / "week.xlsx")

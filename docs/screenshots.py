@@ -40,16 +40,16 @@ def witness(moment: Moment, story: Story) -> None:
     window = story.window
     window.findChild(QWidget, "narrator").hide()
     window.resize(*SIZE)
-    if moment.name in ("consent", "enroll", "keypad", "verify", "attendance"):
+    if moment.name in ("consent", "enroll", "keypad", "verify", "attendance", "timesheets"):
         save(window, moment.name)
     if moment.name == "pin":
         greet_the_portrait(story)
-    if moment.name == "attendance":
+    if moment.name == "timesheets":
         window.context.jobs.write(lambda store: change_settings(store, theme="dark"))
         window.enter_kiosk()
         window.showNormal()
         window.resize(*SIZE)
-        story.set_clock(17, 42)
+        story.set_clock(18, 42)
         step_up(story)
         save(window, "kiosk")
 
@@ -79,7 +79,7 @@ def portrait() -> cv2.typing.MatLike:
 
 def step_up(story: Story) -> None:
     card = story.window.live.stage.card
-    card.dismiss()
+    story.window.live.reception.desk.dismiss()
     story.camera.image = portrait()
     wait_for(lambda: card.result)
 

@@ -12,6 +12,7 @@ from typing import Final, TypeAlias
 
 from babel.messages import Catalog, mofile, pofile
 
+from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.system.language import LANGUAGES
 
 ROOT: Final = Path(__file__).resolve().parents[1]
@@ -53,6 +54,9 @@ def messages() -> dict[Words, list[str]]:
     for path in sorted(p for top in ("cli", "core", "gui") for p in (ROOT / top).rglob("*.py")):
         for words in dict.fromkeys(_marked(path)):
             found.setdefault(words, []).append(path.relative_to(ROOT).as_posix())
+    for model in CATALOGUE.values():
+        for words in (model.title, model.terms):
+            found.setdefault(words, []).append("resources/models.toml")
     return found
 
 

@@ -58,7 +58,7 @@ def save_picture(window: Window, path: Path) -> None:
     kind = "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG"
     with whole_file(path) as draft:
         if not window.grab().save(str(draft), kind):
-            raise UserError(f"{path} could not be written.")
+            raise UserError(tr("{} could not be written.").format(path))
 
 
 class _Player(QObject):
@@ -74,7 +74,7 @@ class _Player(QObject):
         self._since = monotonic()
         self._loop = QEventLoop(self)
         self._error: Exception | None = None
-        warning = Pill(tr("Demo on still photos: liveness is off"), "warn")
+        warning = Pill(tr("Demo on still photos: liveness is mostly off"), "warn")
         self._caption = Banner("", "accent", warning)
         bar = boxed(row(self._caption))
         bar.setObjectName("narrator")

@@ -2,29 +2,38 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from datetime import timedelta
 from pathlib import Path
 from typing import Final, TypeAlias
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
+from facedesk.core.checkin import recording
 from facedesk.core.faces.pipeline import Pipeline, Scene
 from facedesk.core.faces.samples import sample_photos
 from facedesk.core.faces.vision.images import read_photo
+from facedesk.core.hours import periods
+from facedesk.core.hours.roll_call import overview
 from facedesk.core.people.enrollment import enroll
 from facedesk.core.people.pins import set_pin
 from facedesk.core.people.roster import find_person, save_person
 from facedesk.core.people.shot_review import take_shot
 from facedesk.core.privacy.consent import notice_text
 from facedesk.core.records.consent import Consent
+from facedesk.core.records.days import Days
 from facedesk.core.records.person import Person
+from facedesk.core.records.punch import Direction, Method
+from facedesk.core.site.opening import Store
 from facedesk.core.site.settings import change_settings
 from facedesk.core.system.language import tr
 from facedesk.gui.demo.camera import SampleCamera
 from facedesk.gui.live.questions import ConsentDialog
 from facedesk.gui.live.verdicts import VerdictView
+from facedesk.gui.pages.attendance.lists import View
+from facedesk.gui.pages.attendance.page import AttendancePage
 from facedesk.gui.shell.window import Window
+from facedesk.gui.widgets.buttons import Segments
 
 _NEWCOMER: Final = (10, Person("1001", "Maya Lindqvist", "Design"))
 _STAFF: Final = (
@@ -85,12 +94,14 @@ class Story(QObject):
         yield from self._use_pin()
         yield from self._verify(_STAFF[3][0])
         self.window.go("check-in")
+        yield from self._answer_a_question(_STAFF[0][0])
         yield from self._step_up(sample, 6, 17, 31)
         yield Moment("check-out", self._told(tr("Maya goes home.")))
         yield from self._empty_room()
         self.window.go("attendance")
         yield lambda: not self.window.context.jobs.busy
-        yield Moment("attendance", tr("The day is ready for payroll. That is all."))
+        yield Moment("attendance", tr("Attendance shows who is still in."))
+        yield from self._close_the_period()
 
     def _hire_staff(self) -> Steps:
         consent = Consent(notice_text(self._store), "Demo", self.window.context.now())
@@ -140,18 +151,49 @@ class Story(QObject):
 
     def _hold_up_picture(self, sample: int) -> Steps:
         yield from self._empty_room()
-        yield from self._check_liveness(True)
+        yield from self._set("liveness", True)
         self.camera.hold_up(sample_photos(sample)[3])
         yield lambda: self._live.stage.card.result
         event = tr("With liveness on, someone holds up Elena's photo.")
         yield Moment("picture", self._told(event))
         yield from self._empty_room()
-        yield from self._check_liveness(False)
+        yield from self._set("liveness", False)
 
-    def _check_liveness(self, on: bool) -> Steps:
+    def _answer_a_question(self, sample: int) -> Steps:
+        card = self._live.stage.card
+        yield from self._set("ask_direction", "always")
+        yield from self._step_up(sample, 5, 12, 30)
+        yield Moment("question", tr("When the desk is unsure, or is told to, it asks."))
+        if card.result and card.result.answers:
+            card.result.answers[-1].act()
+        yield lambda: card.result and not card.result.answers
+        yield Moment("answer", self._told(tr("Daniel has the afternoon off.")))
+        yield from self._set("ask_direction", "when-unsure")
+
+    def _close_the_period(self) -> Steps:
+        self.set_clock(18, 0)
         context = self.window.context
-        context.jobs.write(partial(change_settings, liveness=on), lambda _: context.refresh())
-        yield lambda: context.settings.liveness == on
+        now, today = context.now(), Days.around(context.now(), context.zone)
+
+        def work(store: Store) -> None:
+            for minutes, line in enumerate(overview(store, now)[1].people, 7):
+                person_id, left = line.person.id, now - timedelta(minutes=4 * minutes)
+                greeting = recording.check_in(store, person_id, Method.PIN, left)
+                recording.state_direction(store, greeting, Direction.OUT, left)
+            periods.close(store, periods.prepare(store, today, now), "Demo", now)
+
+        context.jobs.write(work)
+        (page,) = self.window.findChildren(AttendancePage)
+        page.findChildren(Segments)[0].choose(View.TIMESHEETS)
+        page.filters.choose(today)
+        yield lambda: periods.closed_periods(self._store) and not context.jobs.busy
+        yield Moment("timesheets", tr("The period is closed, and ready for payroll. That is all."))
+
+    def _set(self, setting: str, value: object) -> Steps:
+        context = self.window.context
+        now, values = context.now(), {setting: value}
+        context.jobs.write(lambda store: change_settings(store, now, **values))
+        yield lambda: getattr(context.settings, setting) == value
 
     def _use_pin(self) -> Steps:
         yield from self._empty_room()

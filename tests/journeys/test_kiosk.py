@@ -148,6 +148,8 @@ def test_the_demo_runs_to_its_end_with_no_display_and_leaves_nothing(folders, tm
     assert run.stdout.count("checked in at") == 5
     assert run.stdout.count("A stranger steps up. Not recognised") == 2
     assert "Maya Lindqvist: checked out at 17:31" in run.stdout
+    assert "Daniel Okafor: checked out at 12:30" in run.stdout
+    assert "The period is closed" in run.stdout
     assert QImage(tmp_path / "demo.png").width() >= 1000
     assert not [
         *scratch.glob("facedesk*"),

@@ -87,11 +87,16 @@ def repaired(folder: Path, backup: Store | None) -> Iterator[Repair]:
             high_water.catch_up(draft.db.conn, folder)
             forget_progress(draft)
         repair.salvaged = max(0, comparing.count_records(draft)["punches"] - backed_up)
-        if not (backup and mark and mark.changes <= high_water.mark_of(backup.db.conn).changes):
-            repair.lost = {name: found.lost.get(name) for name in found.incomplete}
-        repair.lost |= found.lost
-        repair.lost = {name: n for name, n in repair.lost.items() if n != 0 and name in _kinds()}
-        repair.losses = list(_losses(repair, found.lost_times, mark and mark.time))
+        since = (
+            mark.changes - high_water.mark_of(backup.db.conn).changes if backup and mark else None
+        )
+        lost = dict.fromkeys(found.incomplete if since != 0 else ()) | found.lost
+        repair.lost = {name: n for name, n in lost.items() if n != 0 and name in _kinds()}
+        repair.losses = list(_losses(repair, found.lost_times))
+        if mark and since and since > 0 and None in repair.lost.values():
+            message = tr("Changes made since the backup: {count}, the last on {time}.")
+            time = _shown(draft, mark.time)
+            repair.losses.append(message.format(count=show_number(since), time=time))
         yield repair
 
 
@@ -152,21 +157,23 @@ def _kinds() -> dict[str, str]:
     }
 
 
-def _losses(repair: Repair, times: list[int], last_change: datetime | None) -> Iterator[str]:
-    zone, kinds = ZoneInfo(load_settings(repair.draft).timezone), _kinds()
-
-    def shown(time: datetime) -> str:
-        return show_moment(time.astimezone(zone))
-
+def _losses(repair: Repair, times: list[int]) -> Iterator[str]:
+    kinds = _kinds()
     if counted := [f"{kinds[name]}: {show_number(n)}" for name, n in repair.lost.items() if n]:
         yield tr("Lost, as they could not be read and are not in the backup: {}.").format(
             ", ".join(counted)
         )
     if times:
         message = tr("The lost punches were made from {first} to {last}.")
-        yield message.format(first=shown(moment(min(times))), last=shown(moment(max(times))))
-    if unknown := [kind for name, kind in kinds.items() if repair.lost.get(name, 0) is None]:
+        first, last = (_shown(repair.draft, moment(end(times))) for end in (min, max))
+        yield message.format(first=first, last=last)
+    unknown = [kind for name, kind in kinds.items() if repair.lost.get(name, 0) is None]
+    if len(unknown) == len(kinds):
+        yield tr("Nothing could be read, so whatever was saved since the backup is lost.")
+    elif unknown:
         message = tr("These could not all be read, so changes since the backup may be lost: {}.")
         yield message.format(", ".join(unknown))
-        if last_change:
-            yield tr("The last change was saved on {}.").format(shown(last_change))
+
+
+def _shown(store: Store, time: datetime) -> str:
+    return show_moment(time.astimezone(ZoneInfo(load_settings(store).timezone)))

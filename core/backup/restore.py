@@ -248,7 +248,8 @@ def _repair(
     done.erased_again, done.salvaged = repair.erased_again, repair.salvaged
     done.lost, done.losses = repair.lost, tuple(repair.losses)
     audit.blank_seal(folder)
-    done.replaced = damage.set_aside(folder)
+    if any(folder.glob(f"{DATABASE_NAME}*")):
+        done.replaced = damage.set_aside(folder)
     draft.path.replace(folder / DATABASE_NAME)
 
 

@@ -129,7 +129,9 @@ def test_a_deleted_database_is_no_new_site_and_its_backup_opens_no_door(site, bu
     (site / DATABASE_NAME).unlink()
     with pytest.raises(DatabaseDamaged, match="missing"):
         open_store(site)
-    assert restore(site, backup).lost["punches"] is None
+    restored = restore(site, backup)
+    assert (restored.lost["punches"], restored.replaced) == (None, None)
+    assert "Changes made since the backup: 60" in restored.summary
     with open_store(site) as store:
         assert (find_person(store, "2").active, pins.has_badge(store, "1")) == (False, False)
 

@@ -65,10 +65,10 @@ class PunchFile:
         plain = not (self.several_a_row or table.spilling or "half" in table.places)
         times = chain.from_iterable(_plain_times(table, self._times if plain else None, progress))
         for number, row, owner, time in zip(table.numbers, table.rows, owners, times, strict=True):
-            way = None if state is None else states.get(row[state], False)
+            said = "" if state is None else row[state]
             # Nearly every row is this simple, and is worth the short cut.
-            if isinstance(time, int) and isinstance(owner, str) and way is not False:
-                found[owner].append((time, number, way or None))
+            if isinstance(time, int) and isinstance(owner, str) and (said in states or not said):
+                found[owner].append((time, number, states.get(said)))
             else:
                 self._read_closely(number, row, owner)
         if self._breaks_placed:

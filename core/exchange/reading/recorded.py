@@ -14,7 +14,7 @@ from facedesk.core.records.punch import Direction
 from facedesk.core.system.language import tr
 
 _MINUTES_AND_SECONDS: Final = [f"{m:02}:{s:02}" for m in range(60) for s in range(60)]
-_WAYS: Final = {None: "", **{direction: f" {direction}" for direction in Direction}}
+_WAYS: Final = {way: f" {way}" if way else "" for way in (None, *Direction)}
 
 
 @dataclass(slots=True)

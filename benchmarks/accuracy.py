@@ -225,7 +225,9 @@ def room(work):
 
 def coverings(work):
     """Masks and hard hats are drawn on the photos, in five colours."""
-    enrolled, strangers, _ = lfw_split()
+    enrolled, strangers = (
+        dict(list(part.items())[:n]) for part, n in zip(lfw_split(), (100, 300), strict=False)
+    )
     models = held_out_models(work)
     engine = Engine(models, Settings())
     gallery, probes = flat(enrolled, stop=3), flat(enrolled, start=3) + flat(strangers)

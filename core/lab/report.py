@@ -120,7 +120,7 @@ def _true_accepts(evaluation: Evaluation, caption: str) -> list[tuple[str, str]]
     return [(caption.format(f"{100 * rate:g}%"), percent(shares[rate])) for rate in shares]
 
 
-def _open_set(evaluation: Evaluation) -> list[tuple[str, ...]]:
+def _open_set(evaluation: Evaluation) -> Sequence[tuple[str, ...]]:
     """Return the headings, and then the rows."""
     names = (tr("Right name"), tr("Wrong name"), tr("Strangers named"))
     return [(tr("Enrolled"), tr("Strictness"), *names)] + [

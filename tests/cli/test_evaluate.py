@@ -137,4 +137,4 @@ class TestCalibrating:
         assert last_change(folders.models) != before
         (seen,) = facedesk("identify", second, "--json").records
         assert seen["candidates"][0]["person"] == "ada"
-        assert "people whom you chose" in facedesk("evaluate", crowd).out
+        assert "You calibrated this encoder" in facedesk("evaluate", crowd).out

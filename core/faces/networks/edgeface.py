@@ -14,13 +14,14 @@ class EdgeFace(nn.Module):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.edgenext: Any = timm.create_model("edgenext_x_small", num_classes=512)
-        self.edgenext.load_state_dict(_in_floats(state))
+        edgenext: Any = timm.create_model("edgenext_x_small", num_classes=512)
+        edgenext.load_state_dict(_in_floats(state))
         # Each block scales its last layer's output, which that layer can do at no cost.
-        for block in (block for stage in self.edgenext.stages for block in stage.blocks):
+        for block in (block for stage in edgenext.stages for block in stage.blocks):
             block.mlp.fc2.weight.data *= block.gamma.data[:, None]
             block.mlp.fc2.bias.data *= block.gamma.data
             block.gamma = None
+        self.edgenext = edgenext
 
     def forward(self, x: Tensor) -> Tensor:
         return functional.normalize(self.edgenext(x))
@@ -28,7 +29,7 @@ class EdgeFace(nn.Module):
 
 def _in_floats(state: State) -> State:
     """The makers saved each linear layer as a packed pair of 8-bit weight and bias."""
-    floats = {}
+    floats: dict[str, Tensor] = {}
     for key, value in state.items():
         name = key.removeprefix("model.")
         layer = name.removesuffix("._packed_params._packed_params")

@@ -29,6 +29,8 @@ _FIXED_DIRECTION: Final = {
     "out-only": Direction.OUT,
 }
 _NOTED_EVERY: Final = timedelta(seconds=15)
+_FRESH: Final = timedelta(minutes=2)
+"""After this long, whoever presses a button is not the person who made the punch."""
 _DAY: Final = timedelta(days=1)
 
 
@@ -122,7 +124,8 @@ def only_passing(store: Store, greeting: Greeting, now: datetime) -> bool:
     """
     punch = greeting.punch
     guessed = punch.basis is not Basis.STATED and punch.direction is not Direction.IN
-    voids = guessed and not greeting.repeat and punches.is_standing(store, punch)
+    fresh = not greeting.repeat and now - punch.time <= _FRESH
+    voids = guessed and fresh and punches.is_standing(store, punch)
     if voids:
         _amend(store, punch, None, later("Only passing"), now)
     return voids

@@ -4,6 +4,7 @@ import pytest
 
 from facedesk.core.checkin.recording import (
     check_in,
+    only_passing,
     reject_match,
     state_direction,
     still_here,
@@ -16,8 +17,9 @@ from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Direction, Method
 from facedesk.core.site.opening import open_store
 from facedesk.core.site.settings import change_settings
+from facedesk.core.store.punches import add_punches
 from facedesk.core.system.errors import UserError
-from support.attendance import at, march, outline, record
+from support.attendance import at, march, outline, punch, record
 
 
 @pytest.fixture
@@ -175,3 +177,57 @@ def test_a_punch_that_cannot_be_saved_says_not_recorded(store):
     with pytest.raises(UserError, match=r"NOT recorded.*read-only"):
         step_up(store, "02 09:00")
     assert outline(store) == []
+
+
+def week_of_habit(store):
+    for day in range(2, 7):
+        for time in ("08:55", "17:05"):
+            step_up(store, f"{day:02} {time}")
+
+
+def test_after_a_missed_check_in_the_desk_still_knows_which_way_people_go(store):
+    week_of_habit(store)
+    cards = [step_up(store, time) for time in ("09 17:05", "10 08:55", "10 17:05")]
+    assert [card.direction for card in cards] == [None, "in", "out"]
+    assert [flag for _, _, flag in outline(store, march(9, 10))] == [Flag.NO_CHECK_IN, None]
+
+
+def test_an_unanswered_question_checks_nobody_out_and_costs_no_hours(store):
+    week_of_habit(store)
+    step_up(store, "09 09:00")
+    assert step_up(store, "09 11:00").asks
+    assert outline(store, march(9, 9), at("09 12:00")) == [(9, 0, Flag.ON_SITE)]
+    assert step_up(store, "09 17:00").direction is Direction.OUT
+    assert outline(store, march(9, 9)) == [(9, 8, None)]
+
+
+def test_a_break_that_was_stated_is_unpaid_and_coming_back_needs_no_touch(store):
+    week_of_habit(store)
+    step_up(store, "09 09:00")
+    state_direction(store, step_up(store, "09 11:00"), Direction.BREAK, at("09 11:00"))
+    assert [step_up(store, time).direction for time in ("09 11:30", "09 17:00")] == ["in", "out"]
+    assert outline(store, march(9, 9)) == [(9, 2, None), (9, 5.5, None)]
+    assert history(store, march()) == []
+
+
+def test_the_visitor_button_takes_back_only_a_fresh_check_out(store):
+    step_up(store, "02 09:00")
+    leaving = step_up(store, "02 17:00")
+    assert not only_passing(store, leaving, at("02 17:10"))
+    assert only_passing(store, leaving, at("02 17:00:05"))
+
+
+def test_the_last_night_can_be_left_but_no_new_day_begun(store):
+    save_person(store, Person("007", "Ada", last_day=at("02 00:00").date()))
+    step_up(store, "02 22:00")
+    assert step_up(store, "03 06:00").direction is Direction.OUT
+    with pytest.raises(UserError, match="last day"):
+        step_up(store, "03 22:00")
+
+
+def test_another_desks_fast_clock_flags_nothing_here(store):
+    own = store.desk_id
+    store.set_desk_fact("id", "another")
+    add_punches(store, [punch("02 12:00 in", "8")._replace(method=Method.FACE)])
+    store.set_desk_fact("id", own)
+    assert not step_up(store, "02 09:00").punch.clock_set_back

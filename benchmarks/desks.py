@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
@@ -30,10 +30,10 @@ from facedesk.core.people.roster import save_person
 from facedesk.core.people.shot_review import take_shot
 from facedesk.core.records.consent import Consent
 from facedesk.core.records.person import Person
-from facedesk.core.records.punch import Direction, Method, new_punch
+from facedesk.core.records.punch import Method
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.database import Store
-from facedesk.core.store.punches import add_punches
+from facedesk.core.store.merging import without_triggers
 from facedesk.core.sync import charter
 from facedesk.core.sync.background import keep_in_step
 from facedesk.core.sync.membership import (
@@ -49,6 +49,11 @@ from support.hub import PASSPHRASE, Server, free_port, postgres, sql
 
 NOW = datetime.now(UTC)
 PROCESSES = get_context("spawn")
+MANY_PUNCHES = """INSERT INTO punches (id, person, time, zone, direction, basis, method,
+    clock_set_back, desk)
+WITH RECURSIVE turn (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM turn WHERE n < ?1)
+SELECT lower(hex(randomblob(18))) AS id, uuid, CAST(?2 AS INTEGER) - n * 43200 + random() % 900,
+    'UTC', iif(n % 2, 'out', 'in'), 'stated', 'face', FALSE, ?3 FROM turn, people ORDER BY 1"""
 
 
 def measure(punches: int = 1_000_000, desks: int = 50, people: int = 10_000) -> Iterator[Figure]:
@@ -165,17 +170,8 @@ def large_join(work: Path, server: Server, punches: int, people: int = 1000) -> 
     with open_store(work / "large") as store:
         store.make_room_for_many()
         add_people(store, people)
-        made = (
-            new_punch(
-                str(number % people),
-                NOW - timedelta(hours=12 * ((punches - number) // people), seconds=number % people),
-                "UTC",
-                (Direction.IN, Direction.OUT)[number // people % 2],
-                Method.FACE,
-            )
-            for number in range(punches)
-        )
-        add_punches(store, made)
+        with store.transaction(), without_triggers(store):
+            store.db.execute(MANY_PUNCHES, (punches // people, NOW.timestamp(), store.desk_id))
     among = f"{people:,} people and {punches:,} punches"
     with patch.dict(os.environ, FACEDESK_PASSPHRASE=PASSPHRASE):
         seconds = timed(lambda: facedesk(work / "large", models, "site", "share", url))

@@ -8,7 +8,6 @@ import typer
 
 from facedesk.cli.console import AsJson, emit, progress_bar, site, tell
 from facedesk.cli.dates import First, Last, day_option
-from facedesk.cli.questions import make_sure
 from facedesk.core.records.days import Days, read_date
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
@@ -142,8 +141,11 @@ def close_period(
         with progress_bar(tr("Adding up")) as progress:
             closing = periods.prepare(store, Days(first, last), now, progress)
         if closing.exceptions and not yes:
-            tell(tr("Stays that need checking or are not over: {}.").format(closing.exceptions))
-            make_sure(False, tr("They will stay unpaid until they are settled as adjustments."))
+            message = tr(
+                "Nothing was closed. Stays that need checking or are not over: {}. "
+                "Settle them, or add --yes to leave them for adjustments."
+            )
+            raise UserError(message.format(closing.exceptions))
         _show_period(context, as_json, periods.close(store, closing, by or _account(), now))
 
 

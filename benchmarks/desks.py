@@ -98,7 +98,10 @@ def two_doors(work: Path, server: Server) -> Iterator[Figure]:
                 with running([front.folder]):
                     sleep(1)
                     yield Figure(
-                        f"Commit a punch with the hub {state}", commit(), "ms", 1.25 * alone
+                        f"Commit a punch with the hub {state}",
+                        commit(),
+                        "ms",
+                        round(1.25 * alone, 1),
                     )
 
 

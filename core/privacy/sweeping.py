@@ -17,6 +17,7 @@ from facedesk.core.store.database import Store, files_lock
 from facedesk.core.store.failures import DatabaseDamaged, explained
 from facedesk.core.store.ledger import read_ledger, write_ledger
 from facedesk.core.store.rewriting import rewrite
+from facedesk.core.store.schema import unlogged
 from facedesk.core.system.errors import UserError
 
 _log: Final = logging.getLogger(__name__)
@@ -64,8 +65,10 @@ def erasures_digest(store: Store) -> str:
 
 def obey_erasures(copy: Store, site: Store) -> int:
     """Repeat a site's erasures in a backup, and return how many found someone there."""
-    erased = erasures.repeat_erasures(copy, read_ledger(site.folder) + erasures.erasures_in(site))
-    with copy.attached(site.path), copy.transaction():
+    listed = read_ledger(site.folder) + erasures.erasures_in(site)
+    # Unlogged, so that the backup still says how many changes came before it.
+    with copy.attached(site.path), unlogged(copy):
+        erased = erasures.repeat_erasures(copy, listed)
         if copy.fact("site") == site.fact("site"):
             names.follow(copy)
         erasures.enforce_erasures(copy)

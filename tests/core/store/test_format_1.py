@@ -123,7 +123,7 @@ def test_a_kill_at_any_point_of_the_migration_loses_nothing(old, tmp_path):
     statements = int(finished.stdout)
     with open_store(whole) as store:
         expected = list(store.db.iterdump())
-    for point in (*range(1, statements, statements // 8), statements - 2):
+    for point in {*range(1, statements, statements // 8), statements - 2}:
         data, ended = killed_after(point)
         assert ended.returncode == 9
         with open_store(data) as store:

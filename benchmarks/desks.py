@@ -33,7 +33,7 @@ from facedesk.core.records.person import Person
 from facedesk.core.records.punch import Method
 from facedesk.core.site.opening import open_store
 from facedesk.core.store.database import Store
-from facedesk.core.store.merging import without_triggers
+from facedesk.core.store.schema import without_triggers
 from facedesk.core.sync import charter
 from facedesk.core.sync.background import keep_in_step
 from facedesk.core.sync.membership import (

@@ -15,7 +15,7 @@ from facedesk.core.site.roles import require
 from facedesk.core.site.settings import change_settings, load_settings
 from facedesk.core.store import comparing, conflicts, desks, log, merging
 from facedesk.core.store.database import Store
-from facedesk.core.store.schema import unlogged
+from facedesk.core.store.schema import unlogged, without_triggers
 from facedesk.core.sync.charter import Authority, Charter, public_key
 from facedesk.core.sync.errors import HubMoved, HubRefused, HubUnreachable
 from facedesk.core.sync.exchange import Exchange, Exchanged
@@ -193,9 +193,9 @@ def _become(store: Store, site: str) -> None:
     _check_nothing_is_lost(store, site)
     tables = log.shared_tables(store)
     with unlogged(store):
-        log.empty_tables(store, tables.keys() - merging.HISTORY)
+        log.empty_tables(store, tables.keys() - comparing.HISTORY)
         store.set_fact("site", site)
-    for name in merging.HISTORY:
+    for name in comparing.HISTORY:
         log.log_all(store, tables[name])
     desks.started_over(store, desks.must_start_over(store))
 
@@ -206,7 +206,7 @@ def _read_site(store: Store, exchange: Exchange, charter: Charter) -> int:
         # Punches come person by person, so that index is quick to keep, and erasures need it.
         with (
             log.indexed_afterwards(store, "punches", kept="punches_by_person"),
-            merging.without_triggers(store, "punches"),
+            without_triggers(store, "punches"),
         ):
             received = exchange.read_all(charter)
         if store.fact("pin key"):

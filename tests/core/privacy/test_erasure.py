@@ -198,7 +198,9 @@ def test_someone_who_is_only_in_a_backup_of_format_1_is_erased_and_a_typo_change
 def test_an_export_holds_a_persons_rows_from_every_table(store, pieces, tmp_path):
     uuid = find_person(store, ID).uuid
     store.db.execute("INSERT INTO leave VALUES (?, '2026-03-03', 'sick', 3600)", (uuid,))
+    store.db.execute("INSERT INTO aliases VALUES ('old ID', ?)", (uuid,))
     records = export_person(store, ID, tmp_path / "all.zip").records
-    assert records["leave"] == [{"day": "2026-03-03", "kind": "sick", "seconds": 3600}]
+    assert records["aliases"] == [{"alias": "old ID"}]
+    assert records["leave"] == [{"day": "2026-03-03", "kind": "sick", "hours": 1.0}]
     assert len(records["visits_hosted"]) == 1
     assert "digest" not in str(records)

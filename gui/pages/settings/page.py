@@ -91,7 +91,9 @@ class GeneralSection(Section):
             explained(
                 tr("Country"),
                 tr("Sets how dates and times are written, and the size of paper."),
-                self.choice("region", {"": tr("As the time zone suggests"), **countries()}),
+                self.choice(
+                    "region", dict([("", tr("As the time zone suggests")), *countries().items()])
+                ),
             ),
             explained(
                 tr("Appearance"),

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from facedesk.core.faces.matching.verdict import Outcome
 from facedesk.core.faces.networks.catalogue import CATALOGUE
 from facedesk.core.faces.networks.runtime import Notify, Runtime
 from facedesk.core.faces.networks.weights import is_installed
+from facedesk.core.faces.vision.covering import covering
 from facedesk.core.faces.vision.detection import Detector
 from facedesk.core.faces.vision.face import Face, Floats, Image
 from facedesk.core.faces.vision.main_face import MainFace, find_main_face
@@ -30,6 +32,9 @@ from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 
 log = logging.getLogger(__name__)
+
+_HANDICAPS: Final[dict[Hint | None, float]] = {Hint.LOWER_MASK: 1.5, Hint.RAISE_HAT: 0.5}
+"""A shot in a mask or a hat resembles strangers who wear one, so it scores this much less."""
 
 
 class ShotRefused(UserError):
@@ -92,7 +97,12 @@ class Engine:
         return template
 
     def templates(self, shots: Sequence[Shot]) -> Floats:
-        return np.stack([self.template(shot.image, shot.face) for shot in shots])
+        """Return the templates under which these shots are enrolled."""
+        return np.stack([self._enrolled(shot.image, shot.face) for shot in shots])
+
+    def _enrolled(self, image: Image, face: Face) -> Floats:
+        handicap = _HANDICAPS.get(covering(image, face), 0)
+        return self.calibration.handicapped(self.template(image, face), handicap)
 
     def liveness(self, image: Image, face: Face) -> float | None:
         """Return how live a face looks, from 0 to 1, or None if there is no way to tell."""

@@ -22,6 +22,7 @@ REACH: Final = 0.03
 """The squared distance within which other faces count as near; faces vary by 1 in all."""
 _CROWD_CREDIT: Final = 0.56
 _SAME_NETWORK: Final = 0.98
+_NEAR_THRESHOLD: Final = 5.5
 HIGHEST_SCORE: Final = 12
 SCORES: Final = np.linspace(0, HIGHEST_SCORE, 25)
 
@@ -76,6 +77,11 @@ class Calibration:
         if self.cohort:
             return make_templates(points, self.cohort.credit(points))
         return make_templates(points / np.linalg.norm(points, axis=1, keepdims=True))
+
+    def handicapped(self, template: Floats, points: float) -> Floats:
+        """Return the template so changed that it scores `points` less, near the threshold."""
+        low, high = np.interp((_NEAR_THRESHOLD, _NEAR_THRESHOLD + points), SCORES, self.levels)
+        return np.append(template[:-1], template[-1] - (high - low)).astype(np.float32)
 
     def pool(self, templates: Floats, starts: ArrayLike = (0,)) -> Floats:
         """Return one template for each person, given the row at which each one's shots start."""

@@ -25,7 +25,7 @@ _BLACK: Final = 10
 def covering(image: Image, face: Face) -> Hint | None:
     """Return the hint for a part of the face that is plain, and unlike the person's own skin.
 
-    This explains a refusal and never causes one: other headwear can look the same.
+    No picture is refused for this alone, because other headwear can look the same.
     """
     crop = FRAMINGS["arcface"](image, face)
     skin = crop[_BETWEEN_EYES]

@@ -4,9 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from facedesk.core.faces.matching.templates import likeness
 from facedesk.core.faces.vision.covering import covering
 from facedesk.core.faces.vision.images import find_photos, read_photo
 from facedesk.core.faces.vision.quality import Hint
+from facedesk.core.people.shot_review import take_shot
 from support.coverings import HATS, MASKS, with_hard_hat, with_mask
 from support.data import evaluation_data
 from support.photos import portrait_pixels
@@ -62,6 +64,14 @@ def test_a_mask_or_a_hard_hat_is_told_from_a_bare_face(engine):
     ):
         found = [engine.examine(dress(bare, face, colour)) for colour in colours]
         assert sum(covering(main.image, main.face) is hint for main in found) >= len(colours) - 1
+
+
+def test_a_shot_in_a_mask_is_enrolled_with_a_handicap(engine):
+    bare = portrait_pixels()
+    for image, lowered in ((bare, False), (with_mask(bare, engine.examine(bare).face), True)):
+        shot = take_shot(engine, image)
+        enrolled, seen = engine.templates([shot]), engine.template(shot.image, shot.face)[None]
+        assert (likeness(enrolled, seen) < likeness(seen, seen) - 0.01).item() is lowered
 
 
 def test_a_refusal_says_that_a_mask_may_be_the_cause(engine, recogniser, add):

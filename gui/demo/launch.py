@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from facedesk.core.system.errors import UserError
+from facedesk.core.system.language import tr
 from facedesk.gui.services.display import start_qt
 
 
 def play_demo(models: Path, screenshot: Path | None) -> int:
     """Tell the story in a real window, or unseen with no display, printing each moment."""
     if screenshot and not screenshot.parent.is_dir():
-        raise UserError(f"There is no folder {screenshot.parent} to save the screenshot in.")
+        raise UserError(tr("The folder {} does not exist.").format(screenshot.parent))
     unseen = start_qt(needs_display=False).platformName() == "offscreen"
     from facedesk.gui.demo.player import play_story, save_picture
     from facedesk.gui.demo.story import Moment, Story

@@ -164,6 +164,7 @@ def _plan_punches(store: Store, blank: Preview, now: datetime, progress: Progres
         refused, uuid = file.refused.get(person_id), roster.by_id[person_id].uuid
         held: Mapping[int, int] = held_back(found, refused, zone) if refused else {}
         recorded = stored.recorded(store, uuid, found[0][0], found[-1][0]) if found else ()
+        plan.estimated[uuid] = file.estimated[person_id]
         plan.settle((person_id, uuid), found, held, recorded)
     changes = by_row(plan.changes) if file.several_a_row else plan.changes
     table.notes += _warnings(store, plan, now)

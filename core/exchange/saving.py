@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -15,6 +15,7 @@ from facedesk.core.exchange.reading.roster import Edit
 from facedesk.core.people import pins
 from facedesk.core.people.merging import change_id
 from facedesk.core.people.roster import find_person, next_free_id, save_person
+from facedesk.core.records.punch import Basis, Direction
 from facedesk.core.site import audit
 from facedesk.core.store import imports as stored
 from facedesk.core.store import merges
@@ -42,7 +43,10 @@ def save_punches(
     None of it counts until the last transaction. Return the import's ID.
     """
     key, total = stored.begin(store, "punches", file, rows, now), _count(plan)
-    new = [Run(who, way, n, [at]) for n, (who, (at, _, way), _) in enumerate(plan.replacing)]
+    new = [
+        Run(who, way, Basis.STATED, n, [at])
+        for n, (who, (at, _, way), _) in enumerate(plan.replacing)
+    ]
     try:
         with stored.writing_many(store):
             for batch in _batches([*new, *_runs(plan, len(new))]):
@@ -142,12 +146,23 @@ def _runs(plan: PunchPlan, number: int) -> Iterator[Run]:
     cuts = times[_ROWS_A_STRETCH // 50 :: _ROWS_A_STRETCH // 50]
     for start, end in zip([float("-inf"), *cuts], [*cuts, float("inf")], strict=True):
         for person, found in sorted(plan.added.items()):
-            stretch = _between(found, start, end)
-            for direction in dict.fromkeys(map(itemgetter(2), stretch)):
-                own = [at for at, _, way in stretch if way is direction]
+            stretch, estimated = _between(found, start, end), plan.estimated.get(person, ())
+            for direction, basis, own in _by_kind(stretch, estimated):
                 for first in range(0, len(own), ROWS_A_TRANSACTION):
-                    yield Run(person, direction, number + first, own[first:][:ROWS_A_TRANSACTION])
+                    some = own[first:][:ROWS_A_TRANSACTION]
+                    yield Run(person, direction, basis, number + first, some)
                 number += len(own)
+
+
+def _by_kind(
+    found: Sequence[Found], estimated: Collection[int]
+) -> Iterator[tuple[Direction | None, Basis, list[int]]]:
+    for direction in dict.fromkeys(map(itemgetter(2), found)):
+        own = [at for at, _, way in found if way is direction]
+        if estimated:
+            yield direction, Basis.ESTIMATED, [at for at in own if direction and at in estimated]
+            own = [at for at in own if not (direction and at in estimated)]
+        yield direction, Basis.STATED if direction else Basis.UNKNOWN, own
 
 
 def _batches(runs: Iterable[Run]) -> Iterator[list[Run]]:

@@ -140,6 +140,7 @@ def _paired(decided: Decided, scene: Scene, days: Days, now: int) -> Iterator[St
     }
     flag = np.select(list(flags.values()), [_FLAGS.index(flag) for flag in flags])
     paid = gaps * (whole & ((flag == 0) | kept))
+    flag[(flag == 0) & of_both(line.estimated)] = _FLAGS.index(Flag.BREAK_ESTIMATED)
     began = line.time * arrives
     ended = np.where(whole, line.time + gaps, line.time * ~arrives)
 

@@ -62,7 +62,7 @@ class Report:
 
     def exceptions_first(self) -> list[Stay]:
         rank: dict[Flag | None, int] = {flag: place for place, flag in enumerate(Flag)}
-        rank[None] = rank[Flag.ON_SITE]
+        rank[None] = rank[Flag.BREAK_ESTIMATED] = rank[Flag.ON_SITE]
         return sorted(self.lines, key=lambda line: rank[line.flag])
 
     def arrivals_by_hour(self) -> Counter[int]:

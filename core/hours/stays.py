@@ -23,6 +23,7 @@ class Flag(StrEnum):
     ABSENT = "absent"
     LATE = "late"
     ON_SITE = "on_site"
+    BREAK_ESTIMATED = "break_estimated"
 
 
 FAULTS: Final = frozenset(

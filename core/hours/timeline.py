@@ -40,6 +40,7 @@ class Timeline:
     shown: Ints
     fixed: Mask
     alternated: Mask
+    estimated: Mask
     unanswered: Mask
     on_break: Mask
     set_back: Mask
@@ -86,6 +87,7 @@ def timeline_of(columns: Columns, people: Sequence[Person], terms: Terms, days: 
         *(who, time, local, column([k.zone for k in kinds], object), longest, shown),
         fixed=column([bool(k.direction) and k.basis is not Basis.INFERRED for k in kinds]),
         alternated=column([k.basis is Basis.ALTERNATED for k in kinds]),
+        estimated=column([k.basis is Basis.ESTIMATED for k in kinds]),
         unanswered=column([k.at_a_desk and not k.direction for k in kinds]),
         on_break=column([k.direction is Direction.BREAK for k in kinds]),
         set_back=column([k.clock_set_back for k in kinds]),

@@ -35,6 +35,8 @@ class Basis(StrEnum):
     UNKNOWN = "unknown"
     ALTERNATED = "alternated"
     """From format 1, which took punches to be in and out by turns."""
+    ESTIMATED = "estimated"
+    """Nobody punched: a file gave only the length of a break, and the import chose its time."""
 
 
 class Method(StrEnum):

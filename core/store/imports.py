@@ -12,7 +12,7 @@ from datetime import datetime
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 from uuid import uuid4
 
-from facedesk.core.records.punch import Direction
+from facedesk.core.records.punch import Basis, Direction
 from facedesk.core.store.database import Store
 from facedesk.core.store.punches import moment, seconds
 from facedesk.core.store.schema import tables
@@ -47,10 +47,11 @@ class Import:
 
 
 class Run(NamedTuple):
-    """Punches of one person and direction. They are numbered from `first` on."""
+    """Punches of one person, direction and basis. They are numbered from `first` on."""
 
     person: str
     direction: Direction | None
+    basis: Basis
     first: int
     times: Sequence[int]
 
@@ -97,13 +98,14 @@ def add_punches(store: Store, key: str, zone: str, runs: Sequence[Run]) -> None:
     # One statement, because each keeps a copy of every page that it touches.
     with store.transaction():
         store.db.execute(
-            "WITH runs (person, direction, first, times) AS MATERIALIZED ("
+            "WITH runs (person, direction, basis, first, times) AS MATERIALIZED ("
             "  SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
-            "  json_extract(value, '$[2]'), json_extract(value, '$[3]') FROM json_each(?1)) "
+            "  json_extract(value, '$[2]'), json_extract(value, '$[3]'),"
+            "  json_extract(value, '$[4]') FROM json_each(?1)) "
             "INSERT INTO punches "
             "(id, person, time, zone, direction, basis, method, clock_set_back, desk, import) "
             f"SELECT printf('%.{_SHARED}s%08x', ?2, first + key), person, value, ?3, direction, "
-            "iif(direction IS NULL, 'unknown', 'stated'), 'import', FALSE, ?4, ?2 "
+            "basis, 'import', FALSE, ?4, ?2 "
             "FROM runs CROSS JOIN json_each(times) "
             "WHERE EXISTS (SELECT 1 FROM people WHERE uuid = person)",
             (json.dumps(runs), key, zone, store.desk_id),

@@ -20,6 +20,7 @@ WHO: Final = ("id", "name", "first", "last", "email")
 # What Western European letters make of another code page: "Ayþe", "Wa³êsa", "Èâàí".
 _GARBLED: Final = re.compile(
     r"[þýðÞÝÐŸƒ¡-©¬®¯±-³¶¹¼-¿†‡‰™]|[œŒ](?!u|il)|[À-ÿ]{3}|ñ[cks]|[iaeo]æ\b|[a-z]{2}[À-ÞŠŽ]"
+    r"|ê(?:d[rz]|[bk])|ø[áí]|ì[kn]"
 )
 
 
@@ -144,7 +145,7 @@ def _question_counter(table: Table, roster: Directory) -> None:
         return
     else:
         rival = any(_names_people(table.values(at), roster) for at in others)
-        doubtful = (rival and len(cells) > 1) or (counts and bool(others or "name" in table.places))
+        doubtful = (rival and len(cells) > 1) or counts
     if doubtful:
         del table.places["id"]
         message = tr('The column "{}" may only count the rows. Which column is the ID?')

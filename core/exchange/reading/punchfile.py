@@ -14,7 +14,7 @@ from facedesk.core.exchange.reading.changes import Change, Choices, RowOutcome, 
 from facedesk.core.exchange.reading.columns import TIME_FIELDS, Table
 from facedesk.core.exchange.reading.holding import Found, Refused
 from facedesk.core.exchange.reading.identity import WHO, whose
-from facedesk.core.exchange.reading.shifts import lists_times, read_list, read_shift
+from facedesk.core.exchange.reading.shifts import Shift, lists_times, read_list, read_shift
 from facedesk.core.exchange.reading.states import read_states
 from facedesk.core.exchange.reading.tables import clean, clean_code
 from facedesk.core.exchange.reading.times import (
@@ -28,7 +28,6 @@ from facedesk.core.exchange.reading.times import (
     written_time,
 )
 from facedesk.core.people.directory import Directory
-from facedesk.core.records.punch import Direction
 from facedesk.core.system.errors import UserError
 from facedesk.core.system.language import tr
 from facedesk.core.system.progress import Progress
@@ -37,15 +36,16 @@ _ROWS_A_STEP: Final = 50_000
 
 
 class PunchFile:
-    """`found` and `refused` are by staff ID. `changes` reports the rows that gave no punch."""
+    """`changes` reports the rows that gave no punch. The rest is by staff ID."""
 
     def __init__(self, table: Table, roster: Directory, zone: tzinfo, choices: Choices) -> None:
         """Raise `UnclearDates` if the order of day and month is neither chosen nor proved."""
         self.found: defaultdict[str, list[Found]] = defaultdict(list)
+        self.estimated: defaultdict[str, set[int]] = defaultdict(set)
         self.refused: defaultdict[str, list[Refused]] = defaultdict(list)
         self.changes: list[Change] = []
         self._table, self._roster, self._same = table, roster, choices.same
-        places, self._breaks_placed = table.places, 0
+        places = table.places
         order = choices.dates or date_order(_dates(table), table.layout.dates)
         headings = (table.headings[places[name]] for name in ("time", "in") if name in places)
         self._times = Times(UTC if "utc" in " ".join(headings).lower() else zone, order)
@@ -71,9 +71,9 @@ class PunchFile:
                 found[owner].append((time, number, states.get(said)))
             else:
                 self._read_closely(number, row, owner)
-        if self._breaks_placed:
+        if breaks := sum(map(len, self.estimated.values())) // 2:
             note = tr("Breaks with a length but no time are placed mid-shift: {}.")
-            table.notes.append(note.format(self._breaks_placed))
+            table.notes.append(note.format(breaks))
 
     def _owner(self, cells: Sequence[str]) -> str | UserError:
         names = (name for name in WHO if name in self._table.places)
@@ -89,7 +89,7 @@ class PunchFile:
         try:
             if number in self._table.spilling:
                 raise spilling()
-            punches = self._punches(row)
+            punches, estimated = self._punches(row)
         except UserError as error:
             problem = error if isinstance(owner, str) else owner
         else:
@@ -99,26 +99,25 @@ class PunchFile:
                 return
             if isinstance(owner, str):
                 self.found[owner] += [(time, number, direction) for time, direction in punches]
+                self.estimated[owner].update(estimated)
                 return
             problem = owner
         self.changes.append(refusal(number, label, problem))
         for one in [owner] if isinstance(owner, str) else _might_be(row, self._table, self._roster):
             self.refused[one].append(Refused(number, _date_of(row, self._table, self._times.order)))
 
-    def _punches(self, row: list[str]) -> Sequence[tuple[int, Direction | None]]:
+    def _punches(self, row: list[str]) -> Shift:
         table, places = self._table, self._table.places
         if table.has_shifts:
             cells = {name: clean(row[at]) for name, at in places.items()}
-            punches, placed = read_shift(cells, self._times, table.title(places.get("break", 0)))
-            self._breaks_placed += placed
-            return punches
+            return read_shift(cells, self._times, table.title(places.get("break", 0)))
         if self.several_a_row:
-            return [(time, None) for time in read_list(*written_time(row, places), self._times)]
+            return Shift([(at, None) for at in read_list(*written_time(row, places), self._times)])
         state = "" if self._state is None else row[self._state]
         if state and state not in self._states:
             message = tr('The direction must be in, out, break or blank, not "{}".')
             raise UserError(message.format(clean(state)[:40]))
-        return [(self._times.read(*written_time(row, places)), self._states.get(state))]
+        return Shift([(self._times.read(*written_time(row, places)), self._states.get(state))])
 
 
 def _plain_times(table: Table, times: Times | None, progress: Progress) -> Iterator[list[float]]:

@@ -25,6 +25,8 @@ class PunchPlan:
     changes: list[Change] = field(default_factory=list)
     added: dict[str, list[Found]] = field(default_factory=dict)
     replacing: list[tuple[str, Found, str]] = field(default_factory=list)
+    estimated: dict[str, set[int]] = field(default_factory=dict)
+    """The times that the import chose for breaks that had only a length."""
 
     def settle(
         self,

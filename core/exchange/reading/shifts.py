@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
-from typing import Final
+from typing import Final, NamedTuple
 
 from facedesk.core.exchange.reading.columns import TIME_FIELDS
 from facedesk.core.exchange.reading.layouts import is_blank, key, meanings
@@ -21,19 +21,23 @@ _DIRECTIONS: Final = {"in": Direction.IN, "out": Direction.OUT}
 _BREAKS: Final = {"break_start": Direction.BREAK, "break_end": Direction.IN}
 
 
+class Shift(NamedTuple):
+    """A row's punches in order. The `estimated` times are of a break that had only a length."""
+
+    punches: list[tuple[int, Direction | None]]
+    estimated: tuple[int, ...] = ()
+
+
 def lists_times(cells: Iterable[str]) -> bool:
     return any(CLOCK.match(parts[0]) for parts in map(_LISTED.split, cells) if parts[1:])
 
 
-def read_shift(
-    cells: Mapping[str, str], times: Times, break_heading: str
-) -> tuple[list[tuple[int, Direction | None]], bool]:
-    """Return a row's punches in order, and whether a break was placed by its length alone."""
+def read_shift(cells: Mapping[str, str], times: Times, break_heading: str) -> Shift:
     written = {name: cells[name] for name in TIME_FIELDS if not is_blank(cells.get(name, ""))}
     # Time trackers give a break a row of its own, like any other entry.
     is_break = meanings("direction").get(key(cells.get("direction", ""))) == "break"
     if is_break or all(re.fullmatch(r"0?0:00(:00)?", cell) for cell in written.values()):
-        return [], False
+        return Shift([])
     punches: list[tuple[int, Direction | None]] = []
     day, guessed = cells.get("date", ""), False
     for name, cell in written.items():
@@ -51,15 +55,21 @@ def read_shift(
     _check_length(punches, written, guessed)
     if len(punches) == 2 and punches[0][0] == punches[1][0]:
         # Reports of the first and the last punch show a lone one as both.
-        return [(punches[0][0], None)], False
+        return Shift([(punches[0][0], None)])
     pause = _length(cells.get("break", ""), break_heading)
-    if not pause or written.keys() != {"in", "out"}:
-        return punches, False
+    if written.keys() != {"in", "out"}:
+        return Shift(punches)
     (start, _), (end, _) = punches
+    # Whoever checks out at noon and in again has a first in and a last out, but no break.
+    if worked := _length(cells.get("worked", ""), most_hours=25):
+        pause = max(pause, away if (away := end - start - worked) > 60 else 0)
+    if not pause:
+        return Shift(punches)
     if pause >= end - start:
         raise UserError(tr('The break, "{}", is as long as the shift.').format(cells["break"]))
     leaves = start + (end - start - pause) // 120 * 60
-    return [punches[0], (leaves, Direction.BREAK), (leaves + pause, Direction.IN), punches[1]], True
+    punches[1:1] = (leaves, Direction.BREAK), (leaves + pause, Direction.IN)
+    return Shift(punches, (leaves, leaves + pause))
 
 
 def read_list(cell: str, day: str, times: Times) -> list[int]:
@@ -81,7 +91,7 @@ def _check_length(
         raise UserError(message.format(" \u2013 ".join(written.values()), length // 3600))
 
 
-def _length(cell: str, heading: str) -> int:
+def _length(cell: str, heading: str = "", most_hours: int = 5) -> int:
     """Return the seconds in "0:30", "0h 30m", "30" or "0.5"."""
     text = cell.lower().replace(",", ".")
     if is_blank(text):
@@ -91,6 +101,6 @@ def _length(cell: str, heading: str) -> int:
     if found := re.fullmatch(r"(?:(\d\d?(?:\.\d+)?) ?h[a-z]*)? ?(?:(\d{1,3}) ?m[a-z]*)?", text):
         return round(float(found[1] or 0) * 3600) + int(found[2] or 0) * 60
     if re.fullmatch(r"\d{0,3}\.?\d+", text):
-        minutes = "min" in heading.lower() or float(text) >= 5
+        minutes = "min" in heading.lower() or float(text) >= most_hours
         return round(float(text) * (60 if minutes else 3600))
     raise UserError(tr('"{}" is not the length of a break. Write it like 0:30.').format(cell))

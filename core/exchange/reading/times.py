@@ -92,7 +92,7 @@ def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     except (ValueError, OverflowError):
         message = tr('"{}" is not a date with a time of day. Write it like 2026-03-02 08:58.')
         if re.search(r"\d:\d\d[ apm]*(?:[-\u2013,/ ]|to)+\d\d?:\d\d", text, re.IGNORECASE):
-            message = tr('"{}" holds two times. Give each a column or a row of its own.')
+            raise _two_times(text) from None
         raise UserError(message.format(text[:80])) from None
     if wall.tzinfo:
         return wall
@@ -149,7 +149,10 @@ class Times:
             if steady and own_offset in (None, offset):
                 return midnight + seconds
         cell, day = clean(cell), clean(day)
-        if CLOCK.match(cell):
+        if found := CLOCK.match(cell):
+            # On its own, "22:00-06:00" is a night. Only the hour that occurs twice needs an offset.
+            if _may_be_span(found) and not (start and not start[2] and int(found["hour"]) < 3):
+                raise _two_times(cell)
             cell = f"{without_clock(day)} {cell}".strip()
         return int(read_time(cell, self.zone, self.order).timestamp())
 
@@ -183,7 +186,7 @@ def _time_of_day(text: str) -> tuple[int, int | None] | None:
     if plain := _PLAIN_CLOCK.fullmatch(text):
         return int(plain[1]) * 3600 + int(plain[2]) * 60 + int(plain[3] or 0), None
     with suppress(ValueError):
-        if found := CLOCK.match(clean(text)):
+        if (found := CLOCK.match(clean(text))) and not _may_be_span(found):
             clock = _clock(found)
             offset = clock.utcoffset()
             seconds = clock.hour * 3600 + clock.minute * 60 + clock.second
@@ -209,6 +212,15 @@ def _read(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
         if wall.utcoffset() not in local and (not found["second"] or int(found["hours"]) > 11):
             raise ValueError(text)
     return wall
+
+
+def _may_be_span(found: re.Match[str]) -> bool:
+    return found["sign"] == "-" and not (found["utc"] or found["second"])
+
+
+def _two_times(text: str) -> UserError:
+    message = tr('"{}" holds two times. Give each a column or a row of its own.')
+    return UserError(message.format(text[:80]))
 
 
 def _clock(found: re.Match[str]) -> time:

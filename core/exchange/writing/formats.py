@@ -31,6 +31,7 @@ FLAG_WORDS: Final[dict[Flag | None, str]] = {
     Flag.ABSENT: later("Absent"),
     Flag.LATE: later("Late"),
     Flag.ON_SITE: later("On site"),
+    Flag.BREAK_ESTIMATED: later("Break time estimated"),
 }
 _FORMULA: Final = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@])""")
 
@@ -100,7 +101,8 @@ def punch_rows(report: Report, punches: Iterable[Punch]) -> Rows:
     for punch in sorted(punches, key=lambda punch: punch.person_id):
         if (punch.person_id, int(punch.time.timestamp())) in times:
             direction = None if punch.basis is Basis.INFERRED else punch.direction
-            yield as_text(punch.person_id), punch.local.isoformat(), direction, punch.method
+            method = punch.basis if punch.basis is Basis.ESTIMATED else punch.method
+            yield as_text(punch.person_id), punch.local.isoformat(), direction, method
 
 
 def namesake_warnings(report: Report, roster: Iterable[Person]) -> Iterator[str]:

@@ -128,6 +128,8 @@ class Tables(QObject):
         return f"{self._direction(punch)} {when}".strip()
 
     def _basis(self, punch: Punch) -> str:
+        if punch.basis is Basis.ESTIMATED:
+            return tr("{} (time estimated)").format(self._direction(punch))
         if punch.direction and punch.basis is not Basis.STATED:
             return tr("{} (the desk's guess)").format(self._direction(punch))
         return self._direction(punch) or "—"

@@ -9,6 +9,7 @@ from facedesk.core.exchange.reading.columns import UnclearColumns
 from facedesk.core.people.pins import badge_holder, is_pin_of
 from facedesk.core.people.roster import all_people, change_person, get_person
 from facedesk.core.system.errors import UserError
+from support.attendance import march, outline
 from support.site import files_holding
 
 FILES = Path(__file__).parents[2] / "fixtures" / "imports"
@@ -162,6 +163,7 @@ def test_real_layouts_give_the_right_hours(facedesk, name, hours):
             "id,date,In,Out,In,Out\n41,2026-03-02,08:00,12:00,13:00,17:00",
             [punch.replace("break", "out") for punch in LUNCH],
         ),
+        (two("ATT  1: uid:  9, user_id:      41 t: 2026-03-02 {}:00, s:1 p:{}"), DAY),
         ("id,date,first punch,last punch\n41,2026-03-02,08:00,08:00", BARE[:1]),
     ],
 )
@@ -178,12 +180,27 @@ def test_a_clocks_file_is_read_with_no_option(punches, content, expected):
         "id,name,time\n41,Bob Stone,2026-03-02 08:00",
         "id,time,direction\n41,2026-03-02 08:00,sideways",
         "id,time\n41,2026-03-02 08:00+1",
+        "id,date,time\n41,2026-03-02,16:00-00:00",
         "id,time\n0041,2026-03-02 08:00",
         "user,time\nNobody Known,2026-03-02 08:00",
     ],
 )
 def test_a_row_with_two_readings_is_refused(punches, content):
     assert punches(content, refused=1) == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,date,in,out,break\n41,2026-03-02,08:00,17:00,1:00",
+        "Date,Full Name,Worked Hours,First In,Last Out\n2026-03-02,Ina Roth,8h 00m,08:00,17:00",
+    ],
+)
+def test_a_break_with_only_a_length_is_unpaid_and_never_passes_for_punched(site, punches, content):
+    assert punches(content) == LUNCH
+    bases = [basis for (basis,) in site.db.execute("SELECT basis FROM punches ORDER BY time")]
+    assert bases == ["stated", "estimated", "estimated", "stated"]
+    assert outline(site, march(2, 2)) == [(2, 4, "break_estimated")] * 2
 
 
 def test_a_name_that_two_people_have_is_nobodys(site, punches):
@@ -198,6 +215,7 @@ def test_a_name_that_two_people_have_is_nobodys(site, punches):
         ("ID,Sicil,Time\n1,41,2026-03-02 08:00\n2,41,2026-03-02 16:00", "id"),
         ("ID,Sicil,Time\n3,41,2026-03-02 08:00\n8,41,2026-03-02 16:00", "id"),
         ("No,Name,Time\n1,User 9,2026-03-02 08:00\n2,User 9,2026-03-02 16:00", "id"),
+        ("No,Time\n1,2026-03-02 08:00\n2,2026-03-02 16:00", "id"),
         ("Sicil,Saat\n41,2026-03-02 08:00", "id"),
         ("id,date,On duty,Off duty\n41,2026-03-02,08:00,16:00", "time"),
         ("id,time\n41,08:00", "date"),

@@ -146,6 +146,7 @@ def test_set_up_never_lets_a_passer_by_replace_the_admin_pin(qtbot, context, sto
     assert is_set_up(context.store)
 
 
+@needs_torch
 def test_offline_it_says_so_plainly_and_offers_to_finish(qtbot, setup, context, site):
     site.online = False
     reach_models(setup)
@@ -156,6 +157,7 @@ def test_offline_it_says_so_plainly_and_offers_to_finish(qtbot, setup, context, 
     assert setup.result() == setup.DialogCode.Accepted
 
 
+@needs_torch
 def test_a_cancelled_download_leaves_nothing_behind(qtbot, setup, context, site, tmp_path):
     (tmp_path / "served" / CATALOGUE["edgeface"].files[0].name).write_bytes(bytes(10**6))
     site.open.clear()

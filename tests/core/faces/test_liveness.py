@@ -118,7 +118,8 @@ class TestWithTheRecommendedModels:
 
 
 def test_a_check_that_cannot_load_passes_nobody(store, ada, folders, tmp_path, recommended_models):
-    models, notices = shutil.copytree(folders.models, tmp_path / "models"), []
+    conversions = shutil.ignore_patterns("minifasnet*")
+    models, notices = shutil.copytree(folders.models, tmp_path / "models", ignore=conversions), []
     copy = shutil.copytree(recommended_models / "minifasnet", models / "minifasnet")
     for weights in copy.glob("*.pth"):
         weights.write_bytes(b"damaged")

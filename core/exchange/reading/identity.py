@@ -134,18 +134,21 @@ def _question_counter(table: Table, roster: Directory) -> None:
     steps = [abs(after - before) for before, after in pairwise(numbers)]
     counts = not plain_id and 4 * steps.count(1) > 3 * len(steps)
     others = [at for at in range(len(table.headings)) if at not in table.places.values()]
+    distinct = len(set(cells)) == len(cells)
     if table.kind == "roster":
         doubtful = counts and any(_could_be_ids(table, at) for at in others)
     # Staff come back to a clock, so IDs that never repeat may be the rows' own.
-    elif not (counts or len(set(cells)) == len(cells)):
+    elif not (counts or distinct):
         return
     elif (agree := _names_agree(table, roster)) is not None:
         if not agree:
             del table.places["id"]
         return
     else:
-        rival = any(_names_people(table.values(at), roster) for at in others)
-        doubtful = (rival and len(cells) > 1) or counts
+        rivals = (at for at in others if key(table.headings[at]) not in words("{not_people}"))
+        rival = any(_names_people(table.values(at), roster) for at in rivals)
+        counts = counts and bool(distinct or others or "name" in table.places)
+        doubtful = counts or (rival and len(cells) > 1)
     if doubtful:
         del table.places["id"]
         message = tr('The column "{}" may only count the rows. Which column is the ID?')

@@ -15,7 +15,7 @@ from facedesk.core.exchange.reading.columns import (
 from facedesk.core.exchange.reading.identity import WHO, check_encoding, may_lack_ids, settle_who
 from facedesk.core.exchange.reading.layouts import Kind, field_called
 from facedesk.core.exchange.reading.tables import UnclearEncoding, read_sheets
-from facedesk.core.exchange.reading.times import CLOCK, without_clock
+from facedesk.core.exchange.reading.times import CLOCK, split, without_clock
 from facedesk.core.people.directory import Directory
 from facedesk.core.system.language import tr
 
@@ -58,7 +58,9 @@ def _missing(table: Table) -> Iterator[str]:
         return
     if not places.keys() & WHO:
         yield "id"
-    if "time" in places and not {"in", "out"} <= places.keys():
+    # Beside "Start" and "End", a time with no date is a length. One with a date is a punch.
+    dated = "time" in places and any(split(cell)[0] for cell in table.values(places["time"]))
+    if dated or ("time" in places and not {"in", "out"} <= places.keys()):
         for name in places.keys() - {*WHO, "date", "time", "half", "direction"}:
             del places[name]
     if not table.has_shifts and "time" not in places:

@@ -207,15 +207,18 @@ def _read(text: str, zone: tzinfo, order: DateOrder | None) -> datetime:
     day = text[: found.start()]
     wall = datetime.combine(_date(day.strip(" ,T"), order), _clock(found))
     # "06:00-14:00" is a span of hours, unless it can only be meant as an offset from UTC.
-    if found["sign"] == "-" and not (found["utc"] or day.endswith("T")):
+    if _may_be_span(found) and not day.endswith("T"):
         local = {wall.replace(tzinfo=zone, fold=fold).utcoffset() for fold in (0, 1)}
-        if wall.utcoffset() not in local and (not found["second"] or int(found["hours"]) > 11):
+        if wall.utcoffset() not in local:
             raise ValueError(text)
     return wall
 
 
 def _may_be_span(found: re.Match[str]) -> bool:
-    return found["sign"] == "-" and not (found["utc"] or found["second"])
+    if found["sign"] != "-" or found["utc"]:
+        return False
+    like_a_time = not found["second"] and re.search(r"\S-\d\d?(:\d\d)?$", found[0])
+    return bool(like_a_time) or int(found["hours"]) > 11
 
 
 def _two_times(text: str) -> UserError:

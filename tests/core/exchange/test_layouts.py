@@ -164,6 +164,9 @@ def test_real_layouts_give_the_right_hours(facedesk, name, hours):
             [punch.replace("break", "out") for punch in LUNCH],
         ),
         (two("ATT  1: uid:  9, user_id:      41 t: 2026-03-02 {}:00, s:1 p:{}"), DAY),
+        ("id,time\n41,2026-03-02 03:00-0500\n41,2026-03-02 11:00 -05:00", BARE),
+        (two("id,time,start,end\n41,2026-03-02 {},09:00,17:00"), BARE),
+        ("id,time,door\n1,2026-03-02 08:00,1\n2,2026-03-02 08:00,1", ["1 02 08:00", "2 02 08:00"]),
         ("id,date,first punch,last punch\n41,2026-03-02,08:00,08:00", BARE[:1]),
     ],
 )

@@ -219,10 +219,13 @@ def _direction_column(table: Table, places: Sequence[int]) -> int | None:
     known = meanings("direction") | meanings("state_number")
     ranked: list[tuple[bool, int, int]] = []
     for place in places:
-        said = {known.get(key(cell).lstrip("0") or "0") for cell in set(table.values(place))}
+        cells = {key(cell).lstrip("0") or "0" for cell in set(table.values(place))}
+        said = set(map(known.get, cells))
+        # Numbers with no 0, the plain check-in, are those of clocks, or of fingers and cards.
+        both = said >= {"in", "out"} and ("0" in cells or not all(map(str.isdecimal, cells)))
         vague = key(table.headings[place]) in words("{maybe_direction}")
         if said - {None} or not vague:
-            ranked.append((said >= {"in", "out"}, -len(ranked), place))
+            ranked.append((both, -len(ranked), place))
     return max(ranked)[2] if ranked else None
 
 

@@ -47,7 +47,7 @@ FIELD_WORDS: Final = {
     "break_start": later("Break from"),
     "break_end": later("Break until"),
     "break": later("Length of break"),
-    "worked": later("Time worked"),
+    "tracked": later("Time clocked in"),
     "in2": later("Second time in"),
     "out2": later("Second time out"),
     "in3": later("Third time in"),

@@ -61,8 +61,9 @@ def read_shift(cells: Mapping[str, str], times: Times, break_heading: str) -> Sh
         return Shift(punches)
     (start, _), (end, _) = punches
     # Whoever checks out at noon and in again has a first in and a last out, but no break.
-    if worked := _length(cells.get("worked", ""), most_hours=25):
-        pause = max(pause, away if (away := end - start - worked) > 60 else 0)
+    tracked = _length(cells.get("tracked", ""), most_hours=25)
+    if tracked and (away := end - start - tracked) > 60:
+        pause += away
     if not pause:
         return Shift(punches)
     if pause >= end - start:

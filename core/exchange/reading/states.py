@@ -34,10 +34,11 @@ def read_states(table: Table, times: Times) -> dict[str, Direction | None]:
     # Other clocks count the other way round, so the usual numbers must fit the times.
     begun = [states.get(day[0][1]) for day in long_days]
     fit = 4 * begun.count(Direction.IN) > 3 * len(begun)
+    certain = table.layout.numbers and any(set(word) == {"0"} for word in cells.values())
     returning = len(set(map(itemgetter(_who(table)), table.rows))) < len(table.rows)
     if len(said) == 1 and (numbered or table.layout.keyed) and returning:
         note = tr('"{}" is the same all through, so in and out are worked out from the times.')
-    elif numbered and not table.layout.numbers and not fit:
+    elif numbered and not (certain or fit):
         note = tr('The numbers in "{}" are unclear, so in and out are worked out from the times.')
     else:
         return states

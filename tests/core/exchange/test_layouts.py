@@ -167,6 +167,9 @@ def test_real_layouts_give_the_right_hours(facedesk, name, hours):
         ("id,time\n41,2026-03-02 03:00-0500\n41,2026-03-02 11:00 -05:00", BARE),
         (two("id,time,start,end\n41,2026-03-02 {},09:00,17:00"), BARE),
         ("id,time,door\n1,2026-03-02 08:00,1\n2,2026-03-02 08:00,1", ["1 02 08:00", "2 02 08:00"]),
+        ("41\t2026-03-02 08:00:00\t0\t1\t0\t0\n41\t2026-03-02 16:00:00\t1\t4\t0\t0", DAY),
+        ("41\t2026-03-02 08:00:00\t0\t1\t0\t0\n41\t2026-03-02 16:00:00\t0\t4\t0\t0", BARE),
+        ("41\t2026-03-02 08:00:00\t1\t0\t1\t0\n41\t2026-03-02 16:00:00\t3\t0\t1\t0", BARE),
         ("id,date,first punch,last punch\n41,2026-03-02,08:00,08:00", BARE[:1]),
     ],
 )
@@ -196,7 +199,7 @@ def test_a_row_with_two_readings_is_refused(punches, content):
     "content",
     [
         "id,date,in,out,break\n41,2026-03-02,08:00,17:00,1:00",
-        "Date,Full Name,Worked Hours,First In,Last Out\n2026-03-02,Ina Roth,8h 00m,08:00,17:00",
+        "Date,Full Name,Tracked Hours,First In,Last Out\n2026-03-02,Ina Roth,8h 00m,08:00,17:00",
     ],
 )
 def test_a_break_with_only_a_length_is_unpaid_and_never_passes_for_punched(site, punches, content):

@@ -15,8 +15,10 @@ from facedesk.core.hours.habits import (
     SLOTS,
     Floats,
     Ints,
+    foretold,
     look_up,
-    unreliability,
+    other_runs,
+    overrun,
     usual_lengths,
     usual_times,
 )
@@ -79,7 +81,10 @@ _ONE_OF_EACH: Final = {
     32: 0.006,
     40: 0.005,
 }
+_AT_FIRST: Final = 0.35
 _PASSES: Final = 2
+_DAY_OFF: Final = 26
+"""A gap of more hours than this ends a run of working days."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,13 +123,16 @@ def infer(seen: Evidence) -> Inferred:
     stay, away, both = (_share(table, hours) for table in (_STAYS, _AWAY, _ONE_OF_EACH))
     # An evening at home is the mistake to fear: it is long, and it includes the small hours.
     overnight = (6 - seen.slot) % SLOTS < hours * 2
-    stay *= np.where(overnight, np.interp(hours, (12.75, 15, 20, 23), (1, 0.1, 0.1, 1)), 1)
+    awake = np.where(overnight, np.interp(hours, (12.75, 15, 20, 23), (1, 0.1, 0.1, 1)), 1)
     due = look_up(seen.due, who, seen.slot)
     arrivals, departures = 4 * np.maximum(due, 0), 4 * np.maximum(-due, 0)
     # At first, lengths count for less. Otherwise long shifts with short rests would be read the
     # wrong way round, and then be learnt as a habit.
-    first = away * (stay / away) ** 0.35
+    first = away * (stay * awake / away) ** _AT_FIRST
     arrival = _chances(seen, first, away, both, MISSED / 3, arrivals, departures)
+    # Around 12 hours they never count for more: a stay and a rest are too alike there.
+    stay = awake * np.where(abs(hours - 12) < 2.5, away * (stay / away) ** _AT_FIRST, stay)
+    run = np.cumsum(np.roll(hours > _DAY_OFF, 1)) - 1
     for _ in range(_PASSES):
         # Only what is nearly sure is learnt, or two doubtful weeks would vouch for each other.
         lean = np.sign(arrival - 0.5) * np.maximum(6 * abs(arrival - 0.5) - 2, 0)
@@ -132,15 +140,17 @@ def infer(seen: Evidence) -> Inferred:
         stays, rests = within * is_in * np.roll(is_out, -1), within * is_out * np.roll(is_in, -1)
         pairs = stays * np.roll(rests, -1) + rests * np.roll(stays, -1)
         habit_in, habit_out = usual_times(who, seen.slot, lean, people, days)
-        unsettled = unreliability(who, seen.slot, lean, habit_in, habit_out)
+        # One misread run can hide that the others repeat, so fixed hours are counted apart.
+        mixed, fixed_in, fixed_out = other_runs(who, run, seen.slot, lean)
+        unsettled = mixed * (1 - foretold(who, lean, habit_in, habit_out)) / 2
         arrival = _chances(
             seen,
-            usual_lengths(who, hours, hours, stays, stay),
-            usual_lengths(who, hours, hours, rests, away),
-            usual_lengths(who, hours, hours + np.roll(hours, -1), pairs, both),
+            usual_lengths(who, run, hours, hours, stays, stay) * overrun(who, hours, stays - rests),
+            usual_lengths(who, run, hours, hours, rests, away),
+            usual_lengths(who, run, hours, hours + np.roll(hours, -1), pairs, both),
             MISSED,
-            arrivals + habit_in,
-            departures + habit_out,
+            arrivals + habit_in + fixed_in,
+            departures + habit_out + fixed_out,
             unsettled,
         )
     return Inferred(arrival, arrivals + departures + habit_in + habit_out)
@@ -170,8 +180,8 @@ def _chances(
     gaps[last] = ends[:, :, None] * np.roll(begins, -1, axis=0)[:, None, :]
 
     # The chance of breaking with habit, and of returning to it. Both are likelier after a rest.
-    rested = hours > 26
-    breaks, returns = np.where(rested, 0.015 + unsettled, 0.002), np.where(rested, 0.7, 0.1)
+    rested = hours > _DAY_OFF
+    breaks, returns = np.where(rested, 0.01 + unsettled, 0.002), np.where(rested, 0.7, 0.1)
     breaks[last] = np.roll(breaks[last], -1)
     returns[last] = 1 - breaks[last]
     habits = np.stack([1 - breaks, breaks, returns, 1 - returns], axis=1).reshape(count, 2, 2)

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
-from zoneinfo import ZoneInfo
 
 from facedesk.core.hours.terms import Terms
 from facedesk.core.records.days import Days
@@ -61,11 +60,10 @@ class Scope:
 
     @cached_property
     def punched(self) -> Mapping[str, Days]:
-        """The dates from each person's first punch to their last, by UUID."""
-        zone = ZoneInfo(self.terms.rules(self.terms.today(self.now)).timezone)
+        """By UUID, the dates of the first and last punches, each in the time zone of its day."""
         only = self.people[0].uuid if len(self.people) == 1 else None
         return {
-            who: Days(*(datetime.fromtimestamp(time, zone).date() for time in times))
+            who: Days(*sorted(self.terms.today(datetime.fromtimestamp(t, UTC)) for t in times))
             for who, times in first_and_last(self.store, only).items()
         }
 

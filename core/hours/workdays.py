@@ -75,5 +75,7 @@ def _with_time_off(
         due = scheduled_seconds(scope.terms, person, day)
         if due and (employed := scope.employed(person, loosely=True)) and day in employed:
             workday = days.get(day) or Workday(day)
-            days[day] = workday._replace(holiday=max(due - workday.paid, 0))
+            # It replaces any leave that was given before the holiday was known.
+            holiday = max(due - workday.worked, 0)
+            days[day] = workday._replace(holiday=holiday, leave=0, leave_by_kind=())
     return (days[day] for day in sorted(days))

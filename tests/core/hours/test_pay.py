@@ -63,6 +63,8 @@ def close(store, days):
         # California Labor Code 510: over 8 and over 12 a day, over 40 a week, and the seventh day.
         ("California", [13], (8, 4, 1)),
         ("California", [10] * 5, (40, 10, 0)),
+        ("California", [9] * 6, (40, 14, 0)),
+        ("California", [10, 8, 13, 8, 8], (40, 6, 1)),
         ("California", [8] * 6, (40, 8, 0)),
         ("California", [2] * 7, (12, 2, 0)),
         ("California", [8] * 6 + [10], (40, 16, 2)),
@@ -117,6 +119,8 @@ def test_holidays_and_leave_are_paid_but_are_no_absence_and_no_overtime(store):
     work(store, 14, 14, 4, first=4)
     assert figures(store, march(2, 8), 5) == (32, 0, 0, 8, 12)
     assert not any(flag for _, _, flag in outline(store, march(2, 8)))
+    set_holiday(store, date(2026, 3, 3), "Declared after the leave was given")
+    assert figures(store, march(2, 8), 5) == (32, 0, 0, 16, 4)
     assert date(2026, 1, 6) in public_holidays("de-by", 2026)
 
 

@@ -71,6 +71,13 @@ def test_changing_the_time_zone_moves_no_past_shift(store):
     assert outline(store, march(2, 2)) == [(2, 3, None)]
 
 
+def test_changing_the_time_zone_forgives_no_past_lateness(store):
+    expect(store, "Mon-Fri 14:00-22:00")
+    record(store, "02 14:30 in", "02 22:00 out")
+    change_settings(store, timezone="Pacific/Auckland")
+    assert outline(store, march(2, 2)) == [(2, 7.5, Flag.LATE)]
+
+
 def test_late_and_absent_follow_the_expected_hours(store):
     expect(store, "Mon-Fri 09:00-17:00")
     record(store, "03 09:05 in", "03 17:05 out", "04 09:30 in", "04 12:00 out", "04 13:00 in")

@@ -184,6 +184,21 @@ def test_stated_stays_are_paid_to_the_minute(stays_of, spans):
     assert [(stay.paid, stay.flag) for stay in stays] == [(60 * m, None) for _, m in spans]
 
 
+def test_a_week_of_nights_without_its_two_ends_is_not_paid_as_days(paired):
+    weeks = [range(monday, monday + 5) for monday in (2, 9, 16, 23)]
+    nights = [
+        [t for day in days for t in (f"{day:02} 18:00", f"{day + 1:02} 06:00")] for days in weeks
+    ]
+    stays = paired(*nights[0], *nights[1][1:-1], *nights[2], *nights[3])
+    assert [flag for day, _, flag in stays if day in weeks[1] and not flag] == []
+    assert sum(flag is None for _, _, flag in stays) == 15
+
+
+def test_a_newcomers_week_of_very_long_days_is_paid(paired):
+    stays = paired(*weekdays("07:00", "21:00", days=range(2, 5)))
+    assert stays == [(day, "14:00", None) for day in range(2, 5)]
+
+
 def test_a_workforce_that_misses_a_punch_one_day_in_ten_is_paid_rightly(store):
     shifts = workforce.simulate(workforce.HELD_OUT, each=20, days=56, seed=1)
     workforce.record(store, shifts)

@@ -98,7 +98,9 @@ def site(context: typer.Context, *, existing: bool = False) -> "Store":
         check_site(invocation(context).folders.data)
     with progress_bar(tr("Upgrading the data")) as progress:
         store = open_store(invocation(context).folders.data, progress)
-    follow_language(load_settings(store))
+    # JSON is for programs, so its sentences stay the same whatever the site speaks.
+    if not (invocation(context).as_json or context.params.get("as_json")):
+        follow_language(load_settings(store))
     if existing and (loss := describe_loss(store)):
         tell(loss)
     return store

@@ -11,6 +11,7 @@ from facedesk.core.checkin.recording import Greeting, NotRecorded, NotValidToday
 from facedesk.core.faces.matching.verdict import Outcome, Verdict
 from facedesk.core.records.punch import Direction
 from facedesk.core.records.visitor import Visitor
+from facedesk.core.site.keys import KeyUnavailable
 from facedesk.core.system.errors import describe
 from facedesk.core.system.language import language, later, show_time, speaking, tr
 
@@ -98,13 +99,20 @@ def not_valid_today(error: NotValidToday) -> Result:
         return Result("warn", "calendar-x", status, name, error.cause, chime="refused", seconds=10)
 
 
+def public_words(error: Exception) -> str:
+    """Describe an error for a screen that anyone can read, which must name no way past a lock."""
+    if isinstance(error, KeyUnavailable):
+        return tr("PINs cannot be checked.")
+    return error.cause if isinstance(error, NotRecorded) else describe(error)
+
+
 def not_recorded(error: Exception, retry: Act) -> Result:
     return Result(
         "bad",
         "warning-octagon",
         tr("Please tell the front desk"),
         tr("NOT recorded"),
-        error.cause if isinstance(error, NotRecorded) else describe(error),
+        public_words(error),
         (Offer(tr("Try again"), retry),),
         chime="refused",
         seconds=20,

@@ -6,9 +6,9 @@ from typing import Final
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from facedesk.core.checkin.results import public_words
 from facedesk.core.people.operators import is_trivial, sign_in
 from facedesk.core.records.operator import Operator
-from facedesk.core.system.errors import describe
 from facedesk.core.system.language import tr
 from facedesk.gui.pages.common.fields import Choice
 from facedesk.gui.services.context import Context
@@ -57,6 +57,6 @@ class SignInDialog(Dialog):
             lambda store: sign_in(store, chosen, pin, now),
             admit,
             parent=self,
-            failed=lambda error: self.problem.say(describe(error), "bad"),
+            failed=lambda error: self.problem.say(public_words(error), "bad"),
             as_desk=True,
         )

@@ -1,5 +1,7 @@
 """Several people run one desk, each under their own name."""
 
+import shutil
+
 from facedesk.core.people import operators
 from facedesk.core.people.pins import new_digest
 from facedesk.core.records.operator import Role
@@ -64,3 +66,25 @@ def test_a_trivial_pin_from_an_earlier_version_opens_once_more_and_is_then_repla
 
     desk.run(story)
     assert operators.sign_in(site, admin, "4826", desk.clock()) == admin
+
+
+def test_with_the_pin_key_lost_no_public_screen_names_the_command_that_resets_it(desk, site):
+    operators.set_admin_pin(site, "9274")
+    shutil.rmtree(site.folder / "keys")
+
+    def try_admin(dialog):
+        desk.tap("9274")
+        desk.wait_until(lambda: "PINs cannot be checked" in words(dialog))
+        assert "reset" not in words(dialog)
+        click(dialog, "Cancel")
+
+    def story():
+        with answering(try_admin):
+            desk.click("Admin")
+        desk.click("ID and PIN")
+        desk.tap("1")
+        desk.tap("7391")
+        desk.sees("NOT recorded")
+        assert "reset" not in words(desk.window)
+
+    desk.run(story, "--kiosk")

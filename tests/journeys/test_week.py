@@ -115,6 +115,7 @@ def second_half(desk, folder):
     pause(2100)  # Or it would be Ada, who has just checked out, pressing Visitor.
     visit(desk, "05 10:00", "Sign in")
     visit(desk, "05 11:15", "Sign out")
+    pause(2100)  # Or Noor would seem to be looking up from the visitors' form.
     play(desk, punches(5, 8))
 
     desk.click("Attendance")

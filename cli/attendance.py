@@ -1,5 +1,6 @@
 """Reporting stays, and timesheets for payroll."""
 
+import atexit
 import codecs
 import gc
 import sys
@@ -104,6 +105,7 @@ def _in_bulk() -> Iterator[None]:
     """Python's collector would go through the many small values again and again, for nothing."""
     was_on = gc.isenabled()
     gc.disable()
+    atexit.register(gc.freeze)
     try:
         yield
     finally:

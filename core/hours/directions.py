@@ -23,6 +23,7 @@ _USUAL: Final = 0.5
 """The person punches at this time on at least about one in two days that are alike."""
 _WHOLE_DAY: Final = 6 * _HOUR
 """After so long on site, stepping up to the desk at an unusual time is taken for leaving."""
+_SHORTEST_DAY: Final = 2.5 * _HOUR
 _LONGEST_BREAK: Final = 1.5 * _HOUR
 
 
@@ -65,7 +66,8 @@ def decide(line: Timeline, scene: Scene) -> Decided:
     echoes &= sure & np.roll(sure, -1) & ~ignored & ~np.roll(ignored, -1)
     second_counts = np.roll(line.fixed, -1)
     ignored |= (echoes & second_counts) | np.roll(echoes & ~second_counts, 1)
-    sure &= ~(unusual & ~arrives & (np.roll(line.gaps, 1) < _WHOLE_DAY))
+    if unusual.any():
+        sure &= ~(unusual & ~arrives & (np.roll(line.gaps, 1) < _short_day(line, arrives)))
     likely = sure | (arrives & ((chance >= SURE_TO_SHOW) | (line.shown == IN)))
     keep = ~ignored
     return Decided(line[keep], arrives[keep], sure[keep], likely[keep], implausible[keep])
@@ -90,9 +92,25 @@ def foresee(line: Timeline, scene: Scene) -> Direction | None:
     if arrival >= SURE_TO_SHOW:
         return None if was_in and gap < _WHOLE_DAY else Direction.IN
     has_habits = np.count_nonzero(inferred.usual >= _USUAL) >= 4
-    long_enough = gap >= (_WHOLE_DAY if has_habits else 2.5 * _HOUR)
+    short_day = _short_day(line, inferred.arrival >= 0.5)[-1]
+    long_enough = gap >= (short_day if has_habits else _SHORTEST_DAY)
     usual = inferred.usual[-1] >= _USUAL and gap >= _HOUR
     return Direction.OUT if 1 - arrival >= SURE_TO_SHOW and (usual or long_enough) else None
+
+
+def _short_day(line: Timeline, arrives: Mask) -> Floats:
+    """Return for each punch how long its person must stay to have worked a whole day.
+
+    It is less for part-timers: a little under the shortest fifth of their days, given five.
+    """
+    lasts = np.flatnonzero((line.gaps > line.longest) | (~arrives & (line.gaps > 8 * _HOUR)))
+    firsts = np.r_[0, lasts[:-1] + 1]
+    whole = arrives[firsts] & ~arrives[lasts]
+    who, lengths = line.who[lasts][whole], (line.time[lasts] - line.time[firsts])[whole]
+    counts = np.bincount(who, minlength=line.who[-1] + 1)
+    lengths = np.r_[lengths[np.lexsort((lengths, who))], 0]
+    short = lengths[np.cumsum(counts) - counts + counts // 5] - _HOUR / 2
+    return np.where(counts >= 5, np.clip(short, _SHORTEST_DAY, _WHOLE_DAY), _WHOLE_DAY)[line.who]
 
 
 def _passing(line: Timeline, inferred: Inferred, until: int, arrives: Mask, sure: Mask) -> Mask:
@@ -141,7 +159,8 @@ def _infer(line: Timeline, scene: Scene) -> Inferred:
     present, firsts, who = np.unique(line.who, return_index=True, return_inverse=True)
     lasts = np.r_[firsts[1:], len(line)] - 1
     dawn = (scene.days.first.toordinal() - EPOCH) * DAY
-    against = np.where(line.fixed & ~line.alternated, 0, np.where(line.alternated, 1, 0.3))
+    # What the desk showed was a guess from these same punches, so it is no evidence.
+    stated = line.shown * (line.fixed & ~line.alternated)
     duties = [scene.terms.duties(scene.people[place], scene.days) for place in present.tolist()]
     distinct = {id(own): own for own in duties}
     calendars = {key: _due(own, scene, dawn) for key, own in distinct.items()}
@@ -151,7 +170,7 @@ def _infer(line: Timeline, scene: Scene) -> Inferred:
             slot=(line.local - dawn) * (SLOTS / DAY),
             hours=line.gaps / _HOUR,
             longest=line.longest / _HOUR,
-            prior=np.stack([np.where(line.shown == way, against, 1) for way in (OUT, IN)], axis=1),
+            prior=np.c_[stated != OUT, stated != IN].astype(float),
             may_echo=_may_echo(line).astype(float),
             unknown_before=(line.local[firsts] - dawn <= line.longest[firsts]).astype(float),
             since_last=(scene.until - line.time[lasts]) / _HOUR,

@@ -97,7 +97,7 @@ class TodayView(QWidget):
         )
         self._names: list[list[_Name]] = [[] for _ in self.tiles]
         self.chart = ArrivalsChart()
-        self._list: Rows[_Name] = Rows(_columns(""))
+        self._list: Rows[_Name] = Rows(_columns("", ""))
         self._nobody = EmptyState("door", "")
         chart = Card((self.chart, 1), title=tr("Arrivals by hour"))
         lower = row((Table(self._list, self._nobody), 1), (chart, 1), gap=12)
@@ -142,13 +142,13 @@ class TodayView(QWidget):
         )
         self._nobody.title.setText(nobody[place])
         self._nobody.advice.setText(tr("People appear here as they check in.") if place < 2 else "")
-        self._list.columns = _columns(title)
+        self._list.columns = _columns(title, tr("Since") if place < 3 else "")
         self._list.show(self._names[place])
 
 
-def _columns(title: str) -> list[Column[_Name]]:
+def _columns(title: str, time_title: str) -> list[Column[_Name]]:
     return [
         Column(title, lambda entry: entry[0]),
         Column("", lambda entry: entry[1], tone=lambda _: "muted"),
-        Column(tr("Since"), lambda entry: entry[2], 92, right=True),
+        Column(time_title, lambda entry: entry[2], 92, right=True),
     ]

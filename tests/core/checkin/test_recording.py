@@ -231,3 +231,21 @@ def test_another_desks_fast_clock_flags_nothing_here(store):
     add_punches(store, [punch("02 12:00 in", "8")._replace(method=Method.FACE)])
     store.set_desk_fact("id", own)
     assert not step_up(store, "02 09:00").punch.clock_set_back
+
+
+def test_a_part_timer_with_no_fixed_hours_leaves_without_a_touch(store):
+    for day, start in enumerate([8, 13, 9, 16, 8, 13, 9, 16, 8, 13], 2):
+        record(store, f"{day:02} {start:02}:00 in", f"{day:02} {start + 3 + day % 2}:00 out")
+    step_up(store, "12 11:30")
+    assert step_up(store, "12 14:40").direction is Direction.OUT
+
+
+def test_the_desks_own_wrong_guesses_do_not_get_nights_at_home_paid(store):
+    def days(monday):
+        return [
+            f"{day:02} {time}" for day in range(monday, monday + 3) for time in ("07:00", "19:00")
+        ]
+
+    for time in (*days(2)[1:-1], *days(9), *days(16), *days(23)):
+        step_up(store, time)
+    assert sum(hours for day, hours, _ in outline(store) if day < 9) <= 12

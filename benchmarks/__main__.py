@@ -20,6 +20,7 @@ PARTS = {
     "people": "The People page",
     "inputs": "Photos and cameras",
     "storage": "Storage",
+    "migration": "Upgrading",
     "desks": "Several desks",
     "crashes": "Crashes",
     "soak": "Soak",

@@ -40,7 +40,7 @@ def witness(moment: Moment, story: Story) -> None:
     window = story.window
     window.findChild(QWidget, "narrator").hide()
     window.resize(*SIZE)
-    if moment.name in ("consent", "enroll", "keypad", "verify", "attendance", "timesheets"):
+    if moment.name in ("consent", "enroll", "keypad", "verify", "attendance"):
         save(window, moment.name)
     if moment.name == "pin":
         greet_the_portrait(story)

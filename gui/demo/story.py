@@ -176,8 +176,8 @@ class Story(QObject):
         now, today = context.now(), Days.around(context.now(), context.zone)
 
         def work(store: Store) -> None:
-            for minutes, line in enumerate(overview(store, now)[1].people, 7):
-                person_id, left = line.person.id, now - timedelta(minutes=4 * minutes)
+            for minutes, line in enumerate(overview(store, now)[1].people):
+                person_id, left = line.person.id, now - timedelta(minutes=25 - 4 * minutes)
                 greeting = recording.check_in(store, person_id, Method.PIN, left)
                 recording.state_direction(store, greeting, Direction.OUT, left)
             periods.close(store, periods.prepare(store, today, now), "Demo", now)

@@ -17,7 +17,7 @@ from support.site import NOW
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
-@pytest.mark.parametrize("number", range(1, migrations.newest_format()))
+@pytest.mark.parametrize("number", range(1, migrations.newest_format() + 1))
 def test_a_site_of_each_format_still_opens(number, folders, facedesk, tmp_path):
     shutil.copytree(FIXTURES / f"format-{number}", folders.data)
     keys.keep_face_key(bytes.fromhex((folders.data / "face-key.hex").read_text()))

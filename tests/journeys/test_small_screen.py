@@ -1,12 +1,13 @@
 """The window on the smallest screen that it is meant for."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QAbstractButton, QLabel, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from facedesk.core.site.settings import change_settings
 from facedesk.gui.widgets.dialogs import Shade
 from support.desk import ADA, enrolled, pause
 from support.qt import answering, click, visible
+from support.tour import clipped
 
 SCREEN = QSize(1024, 624)
 """As narrow as an old monitor, and as low as 1080p at 150% less a taskbar and a title bar."""
@@ -14,15 +15,9 @@ LONG_NAME = "Maria de los Ángeles Featherstonehaugh-Cholmondeley"
 
 
 def squeezed(window):
-    """The buttons and labels that have less room than their words need."""
     pause(20)
     assert window.size() == SCREEN
-    buttons = [b for b in visible(window, QAbstractButton) if len(b.text()) > 2]
-    cut = [b for b in buttons if b.width() < b.fontMetrics().horizontalAdvance(b.text())]
-    for label in filter(QLabel.wordWrap, visible(window, QLabel)):
-        if label.text() and label.height() < label.heightForWidth(label.width()):
-            cut.append(label)
-    return [widget.text() for widget in cut]
+    return clipped(window)
 
 
 def test_every_page_fits(desk, site, facedesk):

@@ -1,6 +1,6 @@
 """Going round every page, tab and dialog of the window, whatever language it is in."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -35,6 +35,7 @@ def tour(desk, look):
         pause(30)
         look(name, window)
 
+    desk.wait_until(lambda: window.recognition.state.device)
     for name, request in (("keypad", lobby.pin_requested), ("visitor", lobby.visitor_requested)):
         request.emit()
         stop(name)
@@ -69,6 +70,8 @@ def texts(root):
 
 def clipped(root):
     """The buttons and labels that have less room than their words need."""
+    for _ in range(10):  # Words that have just changed are laid out one level at a time.
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     buttons = [b for b in visible(root, QAbstractButton) if len(b.text()) > 2]
     cut = [b for b in buttons if b.width() < b.fontMetrics().horizontalAdvance(b.text())]
     cut_choices = [

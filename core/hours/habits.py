@@ -17,7 +17,7 @@ SLOTS: Final = 48
 """A day is divided into half hours."""
 _LONGEST_GAP: Final = 80
 """Gaps are counted by the half hour up to this many. Longer ones are all alike."""
-_ENOUGH_PUNCHES: Final = 15.5
+_ENOUGH_PUNCHES: Final = 19.5
 """Fewer may all be from the day shifts of someone who also works nights."""
 _OWN_RUN: Final = 0.15
 """The weight of gaps in the same run of working days, which are misread all together."""
@@ -53,11 +53,11 @@ def usual_times(
     by_lag = np.stack([np.trace(agreement, lag, 1, 2) for lag in range(days)], axis=1)
     energy = np.diagonal(agreement, 0, 1, 2)
     shared = np.cumsum(energy, 1)[:, ::-1] * np.cumsum(energy[:, ::-1], 1)[:, ::-1]
-    likeness = np.maximum(by_lag / (np.sqrt(shared) + 2), 0) ** 3
+    likeness = np.maximum(by_lag / (np.sqrt(shared) + 2), 0) ** 2
     # The nearest days count for little or nothing: a mistake here would be theirs too.
-    likeness[:, :4] *= (0, 0, 0, 0.3)
+    likeness[:, :3] *= (0, 0, 0.3)
     likeness /= likeness.max(axis=1, keepdims=True) + 1e-6
-    weights = likeness[:, abs(np.arange(days)[:, None] - np.arange(days))]
+    weights = likeness.take(abs(np.arange(days)[:, None] - np.arange(days)), axis=1)
     return look_up(weights @ arrivals, who, slot), look_up(weights @ departures, who, slot)
 
 
@@ -78,7 +78,7 @@ def other_runs(who: Ints, run: Ints, slot: Floats, lean: Floats) -> tuple[Floats
         near.append(others + np.roll(others, 1, 1) + np.roll(others, -1, 1))
     mixed = np.minimum(*near).sum(axis=1) / (np.maximum(*near).sum(axis=1) + 1e-3)
     punches = (near[0] + near[1]).sum(axis=1) / 3
-    trust = 0.05 * np.maximum(1 - 8 * mixed, 0) * (punches > _ENOUGH_PUNCHES)
+    trust = 0.5 * np.maximum(1 - 8 * mixed, 0) * (punches > _ENOUGH_PUNCHES)
     at = np.rint(slot).astype(np.int64) % SLOTS
     return mixed[run], trust[run] * near[0][run, at], trust[run] * near[1][run, at]
 
@@ -129,8 +129,8 @@ def overrun(who: Ints, hours: Floats, side: Floats) -> Floats:
     others = np.bincount(who, weight)[who] - weight
     usual = (np.bincount(who, side * excess)[who] - side * excess + 8 * 0.05) / (others + 8)
     variance = (np.bincount(who, weight * excess**2)[who] + 4 * 0.05) / (others + 4)
-    # Less than in full, because each punch ends one gap and begins the next.
-    odds: Floats = np.exp(np.clip(0.7 * np.maximum(usual, 0) * excess / variance, -2, 2))
+    # Halved, because each punch ends one gap and begins the next.
+    odds: Floats = np.exp(np.clip(0.5 * np.maximum(usual, 0) * excess / variance, -2, 2))
     return odds
 
 

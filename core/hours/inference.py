@@ -124,6 +124,9 @@ def infer(seen: Evidence) -> Inferred:
     # An evening at home is the mistake to fear: it is long, and it includes the small hours.
     overnight = (6 - seen.slot) % SLOTS < hours * 2
     awake = np.where(overnight, np.interp(hours, (12.75, 15, 20, 23), (1, 0.1, 0.1, 1)), 1)
+    # A short break seldom lies between two stays that add up to more than a very long shift.
+    sides = np.roll(hours, 1), np.roll(hours, -1)
+    away *= np.where((hours < 5) & (np.add(*sides) > 15) & (np.maximum(*sides) < 13.5), 0.1, 1)
     due = look_up(seen.due, who, seen.slot)
     arrivals, departures = 4 * np.maximum(due, 0), 4 * np.maximum(-due, 0)
     # At first, lengths count for less. Otherwise long shifts with short rests would be read the
@@ -133,6 +136,7 @@ def infer(seen: Evidence) -> Inferred:
     # Around 12 hours they never count for more: a stay and a rest are too alike there.
     stay = awake * np.where(abs(hours - 12) < 2.5, away * (stay / away) ** _AT_FIRST, stay)
     run = np.cumsum(np.roll(hours > _DAY_OFF, 1)) - 1
+    passes = []
     for _ in range(_PASSES):
         # Only what is nearly sure is learnt, or two doubtful weeks would vouch for each other.
         lean = np.sign(arrival - 0.5) * np.maximum(6 * abs(arrival - 0.5) - 2, 0)
@@ -153,7 +157,9 @@ def infer(seen: Evidence) -> Inferred:
             departures + habit_out + fixed_out,
             unsettled,
         )
-    return Inferred(arrival, arrivals + departures + habit_in + habit_out)
+        passes.append(arrival)
+    # Each pass feeds on the one before, so the last alone is too sure of itself.
+    return Inferred(np.mean(passes, axis=0), arrivals + departures + habit_in + habit_out)
 
 
 def _chances(

@@ -199,6 +199,11 @@ def test_a_newcomers_week_of_very_long_days_is_paid(paired):
     assert stays == [(day, "14:00", None) for day in range(2, 5)]
 
 
+def test_a_cleaners_short_mornings_and_evenings_are_not_read_as_breaks(paired):
+    stays = paired(*weekdays("05:00", "08:00", "18:00", "21:00")[1:-1])
+    assert {hours for _, hours, _ in stays} <= {"0:00", "3:00"}
+
+
 def test_a_workforce_that_misses_a_punch_one_day_in_ten_is_paid_rightly(store):
     shifts = workforce.simulate(workforce.HELD_OUT, each=20, days=56, seed=1)
     workforce.record(store, shifts)

@@ -19,7 +19,7 @@ def measure(each: int = 50, days: int = 28) -> Iterator[Figure]:
     sys.path.append(str(Path(__file__).parent.parent / "tests"))
     workforce = import_module("support.workforce")
     month = Days(workforce.FIRST, workforce.FIRST + timedelta(days)).widened(1)
-    for name, patterns in (("held out", workforce.HELD_OUT), ("tuned on", workforce.TUNED_ON)):
+    for name, patterns in (("checked on", workforce.CHECKED_ON), ("tuned on", workforce.TUNED_ON)):
         shifts = workforce.simulate(patterns, each, days, seed=2026)
         with TemporaryDirectory() as folder, open_store(Path(folder) / "data") as store:
             workforce.record(store, shifts)

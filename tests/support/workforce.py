@@ -72,7 +72,7 @@ TUNED_ON = {
     "DuPont": rota("NNNN---DDD-NNN---DDDD-------"),
     "any three days or nights": casual,
 }
-HELD_OUT = {
+CHECKED_ON = {
     "baker": cycle(*week([3, 11.5], 6)),
     "bar": cycle(*week([17, 26.5], 4)),
     "mornings": cycle([8, 12], OFF, [8, 12], OFF, [8, 12], OFF, OFF),

@@ -205,7 +205,7 @@ def test_a_cleaners_short_mornings_and_evenings_are_not_read_as_breaks(paired):
 
 
 def test_a_workforce_that_misses_a_punch_one_day_in_ten_is_paid_rightly(store):
-    shifts = workforce.simulate(workforce.HELD_OUT, each=20, days=56, seed=1)
+    shifts = workforce.simulate(workforce.CHECKED_ON, each=20, days=56, seed=1)
     workforce.record(store, shifts)
     stays = report(store, march().widened(31), LATER).lines
     count = sum(workforce.score(shifts, stays).values(), Counter())

@@ -1,6 +1,7 @@
 """HTML to paper: a PDF file, or a printer."""
 
 import os
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF
@@ -16,9 +17,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from facedesk.core.system.files import whole_file
-from facedesk.core.system.language import uses_letter_paper
+from facedesk.core.system.language import tr, uses_letter_paper
 from facedesk.core.system.pages import Document
 from facedesk.gui.services.sheets import draw_sheets
+from facedesk.gui.widgets.dialogs import tell
 
 
 def write_pdf(document: Document, path: Path) -> None:
@@ -46,6 +48,10 @@ def print_html(parent: QWidget, html: str) -> bool:
     from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    # With no printer, Linux offers a PDF. Elsewhere the dialog would close without a word.
+    if sys.platform != "linux" and printer.outputFormat() == QPrinter.OutputFormat.PdfFormat:
+        tell(parent, tr("No printer is installed"), tr("Add one, or save a PDF instead."), "warn")
+        return False
     printer.setPageSize(_paper_size())
     dialog = QPrintDialog(printer, parent)
     if accepted := bool(dialog.exec()):

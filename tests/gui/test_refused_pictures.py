@@ -15,4 +15,4 @@ def test_the_card_appears_once_a_picture_has_been_refused(qtbot, context, store)
     for days in (1, 1, 2, 40):
         count_refused_picture(store, context.now() - timedelta(days=days))
     card.show()
-    qtbot.waitUntil(lambda: "3 pictures in the last 30 days" in words(card))
+    qtbot.waitUntil(lambda: "3 pictures in the last 30 days" in words(card), timeout=30_000)

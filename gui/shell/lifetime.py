@@ -50,6 +50,8 @@ def run_desk(
     kiosk: bool,
     play_demo: Callable[[Context], None],
 ) -> int:
+    # The window says when it has closed. Qt's own request to quit would outlive the event loop.
+    application.setQuitOnLastWindowClosed(False)
     with ExitStack() as stack:
         instance = Instance(folders.data)
         if not instance.claim():

@@ -61,6 +61,7 @@ def test_people_faces_pins_badges_visitors_and_rules_travel_and_a_desks_own_sett
 def test_changes_to_different_fields_both_hold_and_the_later_of_two_to_one_field(doors):
     front, side = doors
     save_person(front, replace(get_person(front, "1"), name="Ana Shah", department="Stores"))
+    time.sleep(0.1)  # Clocks count milliseconds, and run a few ahead after a burst of writes.
     save_person(side, replace(get_person(side, "1"), department="Office"))
     settle(side, front)
     assert contents(front) == contents(side)

@@ -90,6 +90,7 @@ def folders(tmp_path, engine, built_in_models):
 
 
 def test_a_file_that_is_not_the_model_changes_nothing(store, folders, tmp_path):
+    pytest.importorskip("torch", reason="Reading a checkpoint takes torch")
     (tmp_path / "notes.pt").write_text("not weights")
     with pytest.raises(UserError, match="does not hold the weights"):
         add_model(store, folders.models, "facenet-casia", tmp_path / "notes.pt")

@@ -65,9 +65,5 @@ def put_wrong_tries(store: Store, target: str, count: int, time: datetime) -> No
     store.db.execute("REPLACE INTO wrong_tries VALUES (?, ?, ?)", (target, count, stamp(time)))
 
 
-def delete_wrong_tries(store: Store, target: str) -> None:
-    store.db.execute("DELETE FROM wrong_tries WHERE target = ?", (target,))
-
-
 def delete_tries_before(store: Store, time: datetime) -> None:
     store.db.execute("DELETE FROM wrong_tries WHERE time < ?", (stamp(time),))
